@@ -105,3 +105,15 @@ def test_under_one_in_a_hundred_sound_tables_is_stopped():
         except ValueError as error:
             stopped.append(str(error)[:60])
     assert len(stopped) < 4, stopped
+
+
+def test_a_log_that_was_written_twice_is_refused_unless_something_accounts_for_it():
+    once, rival = np.random.default_rng(0).random((2, 200))
+    twice, names = np.tile(once, 2), np.tile(np.arange(200), 2)
+    with pytest.raises(ValueError, match="each row occurs 2 times"):
+        certify_losses(twice)
+    with pytest.raises(ValueError, match="each row occurs 2 times"):
+        certify_gain(twice, np.tile(rival, 2), columns=pd.DataFrame({"tags": [["a"]] * 400}))
+    assert certify_losses(twice, groups=names).value == pytest.approx(certify_losses(once).value)
+    assert certify_losses(twice, columns=pd.DataFrame({"row": range(400)})).tasks == 400
+    assert certify_gain(twice, np.append(rival, rival[::-1])).tasks == 400

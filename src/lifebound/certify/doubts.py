@@ -5,7 +5,8 @@ The data can show that a column groups the losses, but not whether new data will
 of it. So the user is asked, and either links by the column or holds it fixed.
 """
 
-from collections.abc import Collection, Hashable
+from collections.abc import Collection, Hashable, Sequence
+from functools import partial
 from itertools import chain
 
 import numpy as np
@@ -26,7 +27,7 @@ _FEWEST_COPIED = 15
 
 
 def require_no_hidden_groups(
-    losses: Floats,
+    series: Sequence[Floats],
     graph: TaskGraph,
     columns: pd.DataFrame,
     *,
@@ -38,8 +39,9 @@ def require_no_hidden_groups(
 
     Parameters
     ----------
-    losses, columns
-        One entry a task or, with `owners`, one a row. The columns are those with no other role.
+    series, columns
+        Each set of losses that will be certified, and the columns with no other role. They have
+        one entry a task or, with `owners`, one a row.
     owners : array of int, optional
         The position of each row's task in `graph`.
     fixed : names of columns
@@ -50,34 +52,41 @@ def require_no_hidden_groups(
     Examples
     --------
     >>> losses, seeds = np.repeat([0.1, 0.5, 0.2], 50), np.repeat([1, 2, 3], 50)
-    >>> require_no_hidden_groups(losses, TaskGraph.unlinked(150), pd.DataFrame({"seed": seeds}))
+    >>> require_no_hidden_groups([losses], TaskGraph.unlinked(150), pd.DataFrame({"seed": seeds}))
     Traceback (most recent call last):
     ValueError: the losses go together by 'seed' (3 values), ...
     """
     require_columns(columns, fixed)
-    owners = np.arange(len(losses)) if owners is None else owners
-    doubted = _hidden_groups(losses, graph, columns, owners, fixed)
-    if weak := [n for n in doubted if slight and _explained_share(losses, columns[n]) < slight]:
-        fixed = [*fixed, *weak]
-        doubted = _hidden_groups(losses, graph, columns, owners, fixed)
-    if doubted:
-        raise ValueError(_question(doubted))
+    owners = np.arange(len(graph)) if owners is None else owners
+    codes = {name: _codes(column) for name, column in columns.items()}
+    if not any(map(_repeats, codes.values())):
+        return list(fixed)
+    units, weights = _independent_units(graph)[owners], 1 / np.bincount(owners)[owners]
+    for losses in filter(np.ptp, series):
+        search = partial(_hidden_groups, losses, columns, codes, units, weights)
+        doubted = search(fixed)
+        if weak := [n for n in doubted if slight and _explained_share(losses, codes[n]) < slight]:
+            doubted = search(fixed := [*fixed, *weak])
+        if doubted:
+            raise ValueError(_question(doubted))
     return list(fixed)
+
+
+def _repeats(codes: Ints) -> bool:
+    """Whether a column has several values, and fewer than one a row."""
+    return bool(0 < codes.max() < len(codes) - 1)
 
 
 def _hidden_groups(
     losses: Floats,
-    graph: TaskGraph,
     columns: pd.DataFrame,
-    owners: Ints,
+    codes: dict[Hashable, Ints],
+    units: Ints,
+    weights: Floats,
     fixed: Collection[Hashable],
 ) -> dict[Hashable, int]:
     """Return the columns that group the losses, and count their values."""
-    codes = {name: _codes(column) for name, column in columns.items()}
-    repeating = {name: each for name, each in codes.items() if 0 < each.max() < len(each) - 1}
-    if not repeating or np.ptp(losses) == 0:
-        return {}
-    units, weights = _independent_units(graph)[owners], 1 / np.bincount(owners)[owners]
+    repeating = {name: each for name, each in codes.items() if _repeats(each)}
     residuals = weights * _centred(losses, weights, [codes[name] for name in fixed]) * (units >= 0)
     level = _FALSE_ALARMS / len(repeating)
     return {
@@ -90,28 +99,35 @@ def _hidden_groups(
     }
 
 
-def _explained_share(losses: Floats, column: pd.Series) -> float:
+def _explained_share(losses: Floats, codes: Ints) -> float:
     """Return the share of the losses' variance that lies between a column's values, beyond chance.
 
-    >>> _explained_share(np.array([0.1, 0.1, 0.5, 0.5]), pd.Series(list("aabb")))
+    >>> _explained_share(np.array([0.1, 0.1, 0.5, 0.5]), np.array([0, 0, 1, 1]))
     1.0
     """
-    codes = _codes(column)
-    within = losses - (np.bincount(codes, losses) / np.bincount(codes))[codes]
-    return float(1 - within @ within / (len(losses) - codes.max() - 1) / losses.var(ddof=1))
+    within, overall = (_centred(losses, np.ones(len(losses)), by) for by in ([codes], []))
+    return float(1 - within @ within / (len(losses) - codes.max() - 1) / overall.var(ddof=1))
 
 
-def require_no_copies(rows: pd.DataFrame, graph: TaskGraph) -> None:
+def require_no_copies(series: Sequence[Floats], graph: TaskGraph, columns: pd.DataFrame) -> None:
     """Raise a ValueError if every task's row comes several times over, with no link between them.
 
     By chance, each of many different rows would not occur an even number of times.
     """
-    kinds = pd.factorize(pd.util.hash_pandas_object(rows, index=False))[0]
-    apart = np.bincount(np.unique(graph.components() * len(rows) + kinds) % len(rows))
-    if len(apart) >= _FEWEST_COPIED and (times := np.gcd.reduce(apart)) > 1:
+    cells = (
+        column.astype(str) if column.dtype == object else column for _, column in columns.items()
+    )
+    kinds = _joint(
+        [pd.factorize(each, use_na_sentinel=False)[0] for each in (*series, *cells)], len(graph)
+    )
+    if kinds.max() + 1 < _FEWEST_COPIED:
+        return
+    apart = np.bincount(np.unique(graph.components() * len(kinds) + kinds) % len(kinds))
+    if (times := np.gcd.reduce(apart)) > 1:
         raise ValueError(
             f"each row occurs {times} times, or a multiple of that, as when a log is written "
-            "twice. A copy is no new task: keep one of each, or link them by a column that names it"
+            "twice. A copy is no new task: keep one of each, or link them by a column that names "
+            "it. If they are no copies, add a column that tells them apart (in Python, columns=)"
         )
 
 

@@ -10,7 +10,6 @@ from numpy.typing import ArrayLike
 from lifebound._support import validation as valid
 from lifebound._support.arrays import Floats, Ints
 from lifebound._support.per_task import per_task
-from lifebound.certify.doubts import require_no_hidden_groups
 from lifebound.certify.population import Population, Weights
 from lifebound.certify.results import GainCertificate, LossCertificate
 from lifebound.certify.scoring import Scoring
@@ -18,6 +17,7 @@ from lifebound.graphs.links import LinkArguments, Links
 from lifebound.graphs.solver.separation import separate
 from lifebound.graphs.task_graph import require_size
 from lifebound.tables.cells import as_pandas
+from lifebound.tables.table import names_in
 
 _IF_MISSING = (
     ". Give a task that failed the worst loss: leaving it out changes whom the certificate covers"
@@ -62,7 +62,8 @@ def certify_losses(
         The probability that the certificate fails.
     columns : data frame, optional
         Whatever else is known of each task. If one of these columns, or the index of `losses`,
-        plainly groups the losses where no link does, there is no certificate.
+        plainly groups the losses where no link does, there is no certificate. Nor is there if
+        every loss comes twice, and no link or column accounts for that.
     fixed : names of such columns
         Those whose values will recur in the same mix, as topics may. The certificate names them.
 
@@ -75,7 +76,8 @@ def certify_losses(
     """
     ends, delta = valid.interval("loss_range", loss_range), valid.share("delta", delta)
     values = checked_losses("losses", losses, ends)
-    scoring = _scoring(values, losses, links, weighting, ends, columns, fixed)
+    population, known = _tasks(losses, len(values), links, weighting, columns)
+    scoring = Scoring.of_table([values], [values], population, known, ends, names_in(fixed))
     return scoring.certify(values, delta)
 
 
@@ -112,7 +114,9 @@ def certify_gain(
     both_named = isinstance(losses, pd.Series) and isinstance(baseline, pd.Series)
     if both_named and not _names(losses, 0).equals(_names(baseline, 0)):
         raise ValueError("losses and baseline have different indexes: put them in one order")
-    scoring = _scoring(theirs - ours, losses, links, weighting, ends, columns, fixed)
+    population, known = _tasks(losses, len(ours), links, weighting, columns)
+    gain, fixed = theirs - ours, names_in(fixed)
+    scoring = Scoring.of_table([ours, theirs], [gain], population, known, ends, fixed)
     return scoring.certify_gain(ours, theirs, delta)
 
 
@@ -161,17 +165,11 @@ def checked_losses(name: str, losses: ArrayLike, ends: tuple[float, float]) -> F
     return values
 
 
-def _scoring(
-    values: Floats,
-    losses: ArrayLike,
-    links: LinkArguments,
-    weighting: Weights,
-    ends: tuple[float, float],
-    columns: Any,
-    fixed: Sequence[Hashable],
-) -> Scoring:
-    """Link the tasks that `losses` names, and look for links that `values` say were missed."""
-    names, fixed = _names(losses, len(values)), [fixed] if isinstance(fixed, str) else list(fixed)
+def _tasks(
+    losses: ArrayLike, count: int, links: LinkArguments, weighting: Weights, columns: Any
+) -> tuple[Population, pd.DataFrame]:
+    """Link the tasks that `losses` names, and gather what else is known of each."""
+    names = _names(losses, count)
     graph = Links.between(names, **links).graph
     known = pd.DataFrame(index=names) if columns is None else pd.DataFrame(as_pandas(columns))
     if len(known) != len(names):
@@ -182,8 +180,7 @@ def _scoring(
         levels = names.to_frame(index=False).rename(columns={0: "index"})
         unseen = levels.drop(columns=known.columns, errors="ignore")
         known = pd.concat([known.reset_index(drop=True), unseen], axis=1)
-    require_no_hidden_groups(values, graph, known, fixed=fixed)
-    return Scoring(Population(graph, weighting), ends, fixed=tuple(map(str, fixed)))
+    return Population(graph, weighting), known
 
 
 def _names(losses: ArrayLike, count: int) -> pd.Index:

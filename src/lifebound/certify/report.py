@@ -8,7 +8,6 @@ import numpy as np
 import pandas as pd
 
 from lifebound._support.arrays import Floats, Ints
-from lifebound.certify.doubts import require_no_copies, require_no_hidden_groups
 from lifebound.certify.losses import checked_losses
 from lifebound.certify.population import Population, Weights
 from lifebound.certify.results import GainCertificate, LossCertificate
@@ -20,15 +19,13 @@ from lifebound.graphs import Links
 class LossReport:
     """The certificate, the same for the other weighting if that matters, and the gains."""
 
-    certificate: LossCertificate
-    other_question: LossCertificate | None
+    certificates: dict[str, LossCertificate]
     gains: dict[str, GainCertificate]
     rows: int
 
     @property
-    def certificates(self) -> dict[str, LossCertificate]:
-        other = self.other_question
-        return {"betting": self.certificate} | ({f"by_{other.weighting}": other} if other else {})
+    def certificate(self) -> LossCertificate:
+        return self.certificates["betting"]
 
     def as_dict(self) -> dict[str, Any]:
         whole = self.certificate.as_dict()
@@ -68,17 +65,15 @@ def report_losses(
 
     ours = checked_losses(repr(measured.name), measured, ends)
     theirs = {str(each.name): checked_losses(repr(each.name), each, ends) for each in baselines}
-    for values in (ours, *(each - ours for each in theirs.values())):
-        require_no_hidden_groups(values, links.graph, columns, owners=owners, fixed=fixed)
-    if not fixed and len(owners) == len(links):
-        require_no_copies(pd.concat([measured, *baselines, columns], axis=1), links.graph)
-
-    scoring = Scoring(Population(links.graph, weighting), ends, fixed=tuple(fixed))
-    certify = Scoring.certify_score if higher_is_better else Scoring.certify
-    other, means = scoring.other_question(), task_means(ours)
-    gains = {}
+    certified = [ours, *(each - ours for each in theirs.values())]
+    population = Population(links.graph, weighting)
+    scoring = Scoring.of_table(
+        [ours, *theirs.values()], certified, population, columns, ends, fixed, owners
+    )
+    means, gains = task_means(ours), {}
     for name, values in theirs.items():
         pair = (task_means(values), means) if higher_is_better else (means, task_means(values))
         gains[name] = scoring.certify_gain(*pair, delta / len(theirs))
-    other_question = None if other is None else certify(other, means, delta)
-    return LossReport(certify(scoring, means, delta), other_question, gains, len(owners))
+    certify = Scoring.certify_score if higher_is_better else Scoring.certify
+    bounds = {kind: certify(each, means, delta) for kind, each in scoring.questions().items()}
+    return LossReport(bounds, gains, len(owners))

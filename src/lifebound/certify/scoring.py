@@ -1,13 +1,16 @@
 """From checked losses and a population to certificates: the step that every learner shares."""
 
+from collections.abc import Hashable, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
+import pandas as pd
 
 from lifebound._support import validation as valid
-from lifebound._support.arrays import Floats
+from lifebound._support.arrays import Floats, Ints
 from lifebound.certify.betting import upper_limit
+from lifebound.certify.doubts import require_no_copies, require_no_hidden_groups
 from lifebound.certify.population import Population, Weights
 from lifebound.certify.results import GainCertificate, LossCertificate, ScoreCertificate
 
@@ -31,12 +34,35 @@ class Scoring:
     assumptions: tuple[str, ...] = (LINKS_ARE_RIGHT, FIXED_IN_ADVANCE)
     fixed: tuple[str, ...] = ()
 
-    def other_question(self) -> "Scoring | None":
-        """The same with the other weighting, if the groups are very unequal."""
+    @classmethod
+    def of_table(
+        cls,
+        measured: Sequence[Floats],
+        certified: Sequence[Floats],
+        population: Population,
+        columns: pd.DataFrame,
+        ends: tuple[float, float],
+        fixed: Sequence[Hashable],
+        owners: Ints | None = None,
+    ) -> "Scoring":
+        """Score a user's table, unless it plainly shows links that `population` lacks.
+
+        `measured` holds its columns of losses, `certified` what will be certified of them, and
+        `columns` the rest. Each row is a task, unless `owners` gives the task of each.
+        """
+        graph = population.graph
+        require_no_hidden_groups(certified, graph, columns, owners=owners, fixed=fixed)
+        if not fixed and len(columns) == len(graph):
+            require_no_copies(measured, graph, columns)
+        return cls(population, ends, fixed=tuple(map(str, fixed)))
+
+    def questions(self) -> dict[str, "Scoring"]:
+        """This one as ``"betting"``, and the other weighting if the groups are very unequal."""
         if not self.population.is_very_unequal():
-            return None
+            return {"betting": self}
         other: Weights = "group" if self.population.weighting == "task" else "task"
-        return replace(self, population=Population(self.population.graph, other))
+        population = Population(self.population.graph, other)
+        return {"betting": self, f"by_{other}": replace(self, population=population)}
 
     def certify(self, losses: Floats, delta: float, choices: int = 1) -> LossCertificate:
         """Bound the mean loss of one of ``choices`` learners, chosen by these losses."""

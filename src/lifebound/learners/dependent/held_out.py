@@ -124,7 +124,7 @@ def hold_out(
     if parts.unlinked:
         columns = properties.iloc[kept[parts.test]]
         fixed = require_no_hidden_groups(
-            scored.losses, population.graph, columns, fixed=plan.fixed, slight=_SLIGHT_SHARE
+            [scored.losses], population.graph, columns, fixed=plan.fixed, slight=_SLIGHT_SHARE
         )
         plan = replace(plan, fixed=fixed)
     scoring = _scoring(population, scored.words + split.size_limit, plan, labelled)
@@ -203,13 +203,10 @@ def _certify(
     if not sides.parts.unlinked:
         trivial = scoring.trivial(scored.losses, delta, _NOT_SEPARATED)
         return {"betting": trivial, **scored.certificates}, {}
-    questions = {"betting": scoring}
-    if other := scoring.other_question():
-        questions[f"by_{other.population.weighting}"] = other
     charge = partial(charged, share=unscored_share(sides.graph, sides.parts.test))
     bounds = {
         kind: charge(each.certify(scored.losses, delta, scored.choices))
-        for kind, each in questions.items()
+        for kind, each in scoring.questions().items()
     }
     gains = {
         name: charge(scoring.certify_gain(scored.losses, losses, delta / len(scored.baselines)))
