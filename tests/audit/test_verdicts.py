@@ -4,15 +4,15 @@ from itertools import combinations
 import pytest
 
 from lifebound.audit.claim import Claim
-from lifebound.audit.statements import Statement
+from lifebound.audit.statements import SourceStatement
 from lifebound.audit.verdicts import VERDICTS, judge
 
 HOLDS, FAILS = Claim("a", True, kind="check"), Claim("a", False, kind="check")
 CLOSE = Claim("a", 0.141, published=0.142, within=0.003)
 LISTED = {
-    "theorem": Statement("paper", "Theorem 1", "", kind="theorem"),
-    "step": Statement("paper", "Equation (3)", "", under="theorem"),
-    "condition": Statement("paper", "Equation (15)", "", kind="assumption"),
+    "theorem": SourceStatement("paper", "Theorem 1", "", kind="theorem"),
+    "step": SourceStatement("paper", "Equation (3)", "", under="theorem"),
+    "condition": SourceStatement("paper", "Equation (15)", "", kind="assumption"),
 }
 
 

@@ -12,7 +12,7 @@ from typing_extensions import TypedDict  # Before Python 3.12, pydantic takes no
 from lifebound._support.files import write_whole
 from lifebound._support.stored import Format
 from lifebound.audit.claim import Claim
-from lifebound.audit.statements import Statement
+from lifebound.audit.statements import SourceStatement
 from lifebound.audit.tolerance import parts
 from lifebound.estimate import Estimate
 
@@ -35,7 +35,7 @@ class Accepted:
 
     claims: dict[str, Claim]
     accepted_on: dict[str, AcceptedOn] = field(default_factory=dict)
-    statements: dict[str, Statement] = field(default_factory=dict)
+    statements: dict[str, SourceStatement] = field(default_factory=dict)
 
     def __post_init__(self) -> None:
         self.claims = {name: replace(claim, id=name) for name, claim in self.claims.items()}

@@ -16,7 +16,7 @@ _LABEL = re.compile(r"(?:^:label: *|\$\$ *\()([\w-]+)", re.MULTILINE)
 
 @with_config(ConfigDict(extra="forbid"))
 @dataclass(frozen=True)
-class Statement:
+class SourceStatement:
     """Something that a source says. A formula or a step of a proof lies ``under`` its theorem."""
 
     source: str
@@ -26,11 +26,11 @@ class Statement:
     under: str = ""
 
 
-def read_statements(checkout: Checkout) -> dict[str, Statement]:
+def read_statements(checkout: Checkout) -> dict[str, SourceStatement]:
     """Return the statements by id, or raise a ValueError that says what is wrong with the file."""
     path = checkout.statements_file
     try:
-        listed = TypeAdapter(dict[str, Statement]).validate_python(
+        listed = TypeAdapter(dict[str, SourceStatement]).validate_python(
             {
                 name: {"source": source, **entry}
                 for source, entries in tomllib.loads(path.read_text(encoding="utf-8")).items()

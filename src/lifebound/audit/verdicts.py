@@ -4,7 +4,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 
 from lifebound.audit.claim import Claim
-from lifebound.audit.statements import Statement
+from lifebound.audit.statements import SourceStatement
 
 # What each verdict means. A statement gets the first that any of its claims earns.
 VERDICTS = {
@@ -66,7 +66,7 @@ def verdict_of(claim: Claim) -> str | None:
 
 def judge(
     name: str,
-    listed: Mapping[str, Statement],
+    listed: Mapping[str, SourceStatement],
     rerun: Sequence[Claim],
     elsewhere: Iterable[Claim] = (),
     lost: Iterable[Claim] = (),

@@ -9,7 +9,7 @@ from contextlib import suppress
 import numpy as np
 from numpy.typing import ArrayLike
 
-from lifebound._support import validation as check
+from lifebound._support import validation as valid
 from lifebound._support.arrays import Bools, Floats, Ints
 
 
@@ -20,18 +20,18 @@ def numbers(name: str, values: ArrayLike, low: float = -math.inf, high: float = 
         if values.dtype.kind == "b":
             values = values.astype(np.float64)
     if (low, high) == (-math.inf, math.inf):
-        return check.finite_array(name, values)
-    return check.array(name, values, low, high)
+        return valid.finite_array(name, values)
+    return valid.array(name, values, low, high)
 
 
 def reward(value: float) -> float:
-    return check.error_rate("reward", _one("reward", value))
+    return valid.error_rate("reward", _one("reward", value))
 
 
 def class_size(size: int) -> int:
-    if check.number("the number of hypotheses", size) == 0:
+    if valid.number("the number of hypotheses", size) == 0:
         raise ValueError("the class is empty: it needs at least one hypothesis")
-    return check.count("the number of hypotheses", size)
+    return valid.count("the number of hypotheses", size)
 
 
 def probabilities(name: str, values: ArrayLike, size: int) -> Floats:
@@ -39,7 +39,7 @@ def probabilities(name: str, values: ArrayLike, size: int) -> Floats:
     array = numbers(name, values)
     if array.shape != (size,):
         raise ValueError(f"{name} must list {size} probabilities, got shape {array.shape}")
-    return check.distribution(name, array)
+    return valid.distribution(name, array)
 
 
 def prior(values: ArrayLike | None, size: int) -> Floats:
@@ -101,4 +101,4 @@ def votes(predictions: ArrayLike, size: int) -> Bools:
 def _one(name: str, value: object) -> float:
     if isinstance(value, np.ndarray | np.generic) and value.ndim == 0:
         value = value.item()
-    return float(value) if isinstance(value, bool) else check.number(name, value)
+    return float(value) if isinstance(value, bool) else valid.number(name, value)

@@ -15,7 +15,7 @@ from sklearn.base import clone
 from sklearn.dummy import DummyClassifier
 from sklearn.utils.validation import has_fit_parameter
 
-from lifebound._support import validation as check
+from lifebound._support import validation as valid
 from lifebound._support.arrays import Floats, Ints
 from lifebound.exploration import finite_class as finite
 from lifebound.exploration.active.learners import LabelRequests, dhm_margin
@@ -90,9 +90,9 @@ class OracleDHM(LabelRequests):
     ) -> None:
         super().__init__()
         self._estimator = _checked_oracle(estimator)
-        self._nats = check.divergence("complexity", complexity) + check.confidence(delta)
-        self._slack = check.count("slack", slack, least=0)
-        self._margin = check.positive("margin", margin)
+        self._nats = valid.divergence("complexity", complexity) + valid.confidence(delta)
+        self._slack = valid.count("slack", slack, least=0)
+        self._margin = valid.positive("margin", margin)
         self._rows: list[Floats] = []
         self._targets: list[int] = []
         self._inferred: list[bool] = []
@@ -202,7 +202,7 @@ class OracleEpochGreedy(FeatureBandit):
         self._estimator = _checked_oracle(estimator)
         # The fixed schedule reads neither delta nor the complexity.
         self._schedule = Schedule.checked("fixed", scale, exponent, 0.5, math.inf)
-        self._refit = check.positive("refit", refit)
+        self._refit = valid.positive("refit", refit)
         if self._refit < 1:
             raise ValueError(f"refit must be at least 1, got {refit}")
         self.explored = 0

@@ -9,7 +9,7 @@ import math
 import numpy as np
 from numpy.typing import ArrayLike
 
-from lifebound._support import validation as check
+from lifebound._support import validation as valid
 from lifebound._support.arrays import Floats
 from lifebound.bounds import Certificate, discrete_kl, kl_inverse, single_task
 from lifebound.exploration import finite_class as finite
@@ -27,7 +27,7 @@ def occam_penalty(probability: ArrayLike, *, rounds: int, delta: float) -> Float
     array([0.105, 0.209])
     """
     prior = finite.numbers("probability", probability, 0, 1)
-    rounds, delta = check.count("rounds", rounds), check.share("delta", delta)
+    rounds, delta = valid.count("rounds", rounds), valid.share("delta", delta)
     with np.errstate(divide="ignore"):
         return np.sqrt((math.log(2) - math.log(delta) - np.log(prior)) / (2 * rounds))
 
@@ -43,9 +43,9 @@ def occam_bound(*, empirical: float, probability: float, rounds: int, delta: flo
     >>> round(occam_bound(empirical=0.1, probability=0.001, rounds=1000, delta=0.05).value, 4)
     0.1474
     """
-    empirical = check.error_rate("empirical", empirical)
-    probability = check.error_rate("probability", probability)
-    rounds, delta = check.count("rounds", rounds), check.share("delta", delta)
+    empirical = valid.error_rate("empirical", empirical)
+    probability = valid.error_rate("probability", probability)
+    rounds, delta = valid.count("rounds", rounds), valid.share("delta", delta)
     value = 1.0
     if probability > 0:
         value = float(kl_inverse(empirical, -(math.log(probability) + math.log(delta)) / rounds))
@@ -98,7 +98,7 @@ def pac_bayes_bound(
     return single_task(
         empirical=min(float(q @ errors), 1.0),
         kl=discrete_kl(q, p),
-        m=check.count("rounds", rounds),
+        m=valid.count("rounds", rounds),
         delta=delta,
         method="tight",
     )
@@ -129,7 +129,7 @@ class ERM:
 
     def __init__(self, size: int, *, delta: float = 0.05) -> None:
         self._prior = finite.prior(None, size)
-        self._delta = check.share("delta", delta)
+        self._delta = valid.share("delta", delta)
         self._mistakes = np.zeros(self._prior.size, dtype=np.int64)
         self._rounds = 0
 

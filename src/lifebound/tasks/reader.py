@@ -8,7 +8,7 @@ from os import PathLike
 import numpy as np
 import pandas as pd
 
-from lifebound._support import validation as check
+from lifebound._support import validation as valid
 from lifebound.tables.cells import bad_cells, option
 from lifebound.tables.columns import MAX_CLASSES, listed
 from lifebound.tables.layout import Layout
@@ -113,7 +113,7 @@ def read_tasks(
     """
     if not (task := names_in(task)) or not isinstance(label, str):
         raise ValueError("task and label must each name a column of the file")
-    ends = None if label_range is None else check.interval("label_range", label_range)
+    ends = None if label_range is None else valid.interval("label_range", label_range)
     groups, named = names_in(groups), None if features is None else names_in(features)
     roles = [*task, label, *groups, *names_in(time)]
     wanted = [*roles, *(named or ())]

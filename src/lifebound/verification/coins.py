@@ -13,7 +13,7 @@ from scipy.stats import binom
 from lifebound._support import validation as valid
 from lifebound._support.arrays import Floats, Ints
 from lifebound.verification.formula import LinearBound
-from lifebound.verification.outcomes import require_size, soft_maximum
+from lifebound.verification.outcomes import require_small, soft_maximum
 
 # Beyond this many coins the slack of a sharp moment is lost in rounding.
 MOST_COINS = 100_000
@@ -40,7 +40,7 @@ class Coins:
         coins = valid.count("the number of coins", coins)
         times = valid.count("the number of copies", times)
         description = f"{coins} coins" + (f", {times} copies each" if times > 1 else "")
-        require_size(description, coins, MOST_COINS, "coins")
+        require_small(description, coins, MOST_COINS, "coins")
         tosses = np.arange(coins + 1)
         return cls(description, coins * times, tosses * times, binom.logpmf(tosses, coins, 0.5))
 
@@ -98,7 +98,7 @@ def require_graph(graph: nx.Graph) -> int:
     if not isinstance(graph, nx.Graph) or graph.is_directed() or graph.is_multigraph():
         raise ValueError("graph must be an undirected networkx.Graph without parallel edges")
     valid.count("the number of tasks in the graph", len(graph))
-    require_size("a dependency graph", len(graph), MOST_GRAPH_TASKS, "tasks")
+    require_small("a dependency graph", len(graph), MOST_GRAPH_TASKS, "tasks")
     if nx.number_of_selfloops(graph):
         raise ValueError("graph has a self-loop: a task cannot be its own neighbour")
     return len(graph)

@@ -18,7 +18,7 @@ from lifebound._support import validation as valid
 from lifebound._support.arrays import Floats
 from lifebound.verification.coins import Coins
 from lifebound.verification.formula import LinearBound
-from lifebound.verification.outcomes import Outcomes, require_counts, require_size
+from lifebound.verification.outcomes import Outcomes, require_counts, require_small
 
 # One step along a sequence takes about as long as this many terms.
 _STEP_COST = 1000
@@ -58,7 +58,7 @@ class DependentWorld:
         require_counts(self, m=1)
         valid.array("bias", self.bias, 0, 1)
         valid.count("the number of priors", len(valid.array("priors", self.priors, 0, 1)))
-        require_size(self.description, (2 * self.m + len(self.coins.heads)) * len(self.priors))
+        require_small(self.description, (2 * self.m + len(self.coins.heads)) * len(self.priors))
 
     @property
     def description(self) -> str:
@@ -119,7 +119,9 @@ class ChangingWorld:
         valid.array("bias", self.bias, 0, 1)
         valid.array("follow", self.follow, 0, 1)
         pairs = (self.m + 1) ** 2
-        require_size(self.description, self.n * (pairs + _STEP_COST) + 2 * pairs * len(self.trusts))
+        require_small(
+            self.description, self.n * (pairs + _STEP_COST) + 2 * pairs * len(self.trusts)
+        )
 
     @property
     def description(self) -> str:

@@ -45,7 +45,7 @@ def require_counts(world: object, **least: int) -> None:
         object.__setattr__(world, name, valid.count(name, getattr(world, name), fewest))
 
 
-def require_size(world: str, size: int, limit: int = MOST_TERMS, unit: str = "terms") -> None:
+def require_small(world: str, size: int, limit: int = MOST_TERMS, unit: str = "terms") -> None:
     """Refuse a world that is too large, before any work is done on it."""
     if size > limit:
         raise ValueError(

@@ -10,7 +10,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.random import Generator
 
-from lifebound._support import validation as check
+from lifebound._support import validation as valid
 from lifebound._support.arrays import Floats, Ints
 from lifebound.exploration.bandits import epoch_greedy, exp4
 from lifebound.exploration.bandits.epoch_greedy import Schedule, ScheduleName
@@ -32,9 +32,9 @@ class AllTables:
     constant_mass: float = 0.0
 
     def __post_init__(self) -> None:
-        object.__setattr__(self, "contexts", check.count("contexts", self.contexts))
-        object.__setattr__(self, "actions", check.count("actions", self.actions, least=2))
-        if not 0 <= check.number("constant_mass", self.constant_mass) < 1:
+        object.__setattr__(self, "contexts", valid.count("contexts", self.contexts))
+        object.__setattr__(self, "actions", valid.count("actions", self.actions, least=2))
+        if not 0 <= valid.number("constant_mass", self.constant_mass) < 1:
             raise ValueError(f"constant_mass must lie in [0, 1), got {self.constant_mass}")
 
     @property

@@ -10,7 +10,7 @@ from lifebound._support.arrays import Floats
 from lifebound.estimate import Estimate
 from lifebound.verification.formula import Formula
 from lifebound.verification.learning import ChangingWorld, error_rate
-from lifebound.verification.outcomes import require_size, soft_maximum
+from lifebound.verification.outcomes import require_small, soft_maximum
 
 
 def conditional_risks(world: ChangingWorld, trust: float, tasks: int) -> dict[str, Floats]:
@@ -54,7 +54,7 @@ def theorem_6_violations(
 
 def expected_costs(world: ChangingWorld) -> dict[str, Floats]:
     """Return each algorithm's expected training error + KL/sqrt(m), for three reference priors."""
-    require_size(world.description, (world.m + 1) ** 3 * len(world.trusts))
+    require_small(world.description, (world.m + 1) ** 3 * len(world.trusts))
     step, posterior = world.step.sum(axis=1), world.posteriors
     pair = world.sample_law[:, None] * step
     training = np.tensordot(pair, error_rate(posterior, world.shares[:, None]), axes=2)

@@ -17,7 +17,7 @@ from lifebound import bounds
 from lifebound._support import validation as valid
 from lifebound._support.arrays import Ints
 from lifebound.bounds import describe
-from lifebound.verification.outcomes import require_counts, require_size
+from lifebound.verification.outcomes import require_counts, require_small
 
 Bound = Callable[..., bounds.Certificate]
 
@@ -40,7 +40,7 @@ class ParityTasks:
     def __post_init__(self) -> None:
         require_counts(self, seeds=1, bits=1)
         for name, value in (("seeds", self.seeds), ("bits", self.bits)):
-            require_size("parity tasks", value, _MOST_BITS, name)
+            require_small("parity tasks", value, _MOST_BITS, name)
 
     @property
     def n(self) -> int:
@@ -57,7 +57,7 @@ class ParityTasks:
 
     def all_draws(self) -> Ints:
         """Return the tasks of every equally likely draw, as draws by tasks."""
-        require_size(f"{self.n} parity tasks", self.n << (self.seeds * self.bits), 10**7)
+        require_small(f"{self.n} parity tasks", self.n << (self.seeds * self.bits), 10**7)
         seeds = np.indices([1 << self.bits] * self.seeds).reshape(self.seeds, -1, 1)
         tasks = np.zeros((seeds.shape[1], 1), dtype=np.int64)
         for seed in seeds:
@@ -68,7 +68,7 @@ class ParityTasks:
         """Is every group of ``size`` tasks mutually independent? Decided by enumeration."""
         size = valid.count("size", size)
         draws, shape = self.all_draws(), [1 << self.bits] * size
-        require_size(f"groups of {size} tasks", math.comb(self.n, size) * len(draws))
+        require_small(f"groups of {size} tasks", math.comb(self.n, size) * len(draws))
         for group in combinations(draws.T, size):
             _, counts = np.unique(np.ravel_multi_index(group, shape), return_counts=True)
             if counts.size < math.prod(shape) or np.ptp(counts):
@@ -141,7 +141,7 @@ def tagged_tasks(*, tags: int, n: int, m: int, delta: float, choose_by: int | No
     algorithm, and all n tasks are used.
     """
     tags, n = valid.count("tags", tags), valid.count("n", n, least=3)
-    require_size("tagged tasks", n, 10**5, "tasks")
+    require_small("tagged tasks", n, 10**5, "tasks")
     if choose_by not in (n, n - 1, None):
         raise ValueError(f"choose_by must be n, n - 1 or None, got {choose_by!r}")
     used, risk = choose_by or n, 1 / tags

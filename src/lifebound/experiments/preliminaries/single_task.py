@@ -11,7 +11,7 @@ from lifebound._support.arrays import Bools, Floats, Ints
 from lifebound.estimate import Estimate
 from lifebound.verification.coins import Coins
 from lifebound.verification.formula import Formula
-from lifebound.verification.outcomes import require_size
+from lifebound.verification.outcomes import require_small
 
 
 @dataclass(frozen=True)
@@ -37,7 +37,7 @@ class ThresholdTask:
 
     def sample(self, m: int, rng: np.random.Generator) -> tuple[Ints, Bools]:
         m = valid.count("m", m)
-        require_size(f"{m} rows", m * (self.points + 1))
+        require_small(f"{m} rows", m * (self.points + 1))
         x = rng.integers(self.points, size=m)
         return x, (x >= self.boundary) ^ (rng.random(m) < self.noise)
 

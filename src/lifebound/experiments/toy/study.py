@@ -12,7 +12,7 @@ import numpy as np
 import pandas as pd
 from numpy.random import Generator
 
-from lifebound._support import validation as check
+from lifebound._support import validation as valid
 from lifebound._support.arrays import Floats, Ints
 from lifebound._support.parallel import generators, stream_each
 from lifebound.estimate import Estimate
@@ -46,9 +46,9 @@ class ToySetting:
     angles: int = 72
 
     def __post_init__(self) -> None:
-        check.positive("C", self.C)
+        valid.positive("C", self.C)
         for name, least in (("m", 1), ("tasks", 2), ("angles", 1)):
-            object.__setattr__(self, name, check.count(name, getattr(self, name), least=least))
+            object.__setattr__(self, name, valid.count(name, getattr(self, name), least=least))
 
 
 @dataclass(frozen=True)

@@ -13,7 +13,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 from scipy.special import poch
 
-from lifebound._support import validation as check
+from lifebound._support import validation as valid
 from lifebound._support.arrays import Bools, Floats
 from lifebound.exploration import finite_class as finite
 
@@ -72,7 +72,7 @@ def disagreement_coefficient(
     table = finite.table("predictions", predictions)
     masses = finite.probabilities("mass", mass, table.shape[1])
     center = finite.choice("center", center, len(table))
-    floor = check.number("floor", floor)
+    floor = valid.number("floor", floor)
     if not 0 <= floor < math.inf:
         raise ValueError(f"floor must be finite and not negative, got {floor}")
     differs = (table != table[center]) & (masses > 0)
@@ -153,5 +153,5 @@ def sphere_disagreement_coefficient(dimension: int) -> float:
     >>> round(sphere_disagreement_coefficient(3), 5)
     3.14159
     """
-    dimension = check.count("dimension", dimension, least=2)
+    dimension = valid.count("dimension", dimension, least=2)
     return 2 * math.sqrt(math.pi) * float(poch((dimension - 1) / 2, 0.5))

@@ -16,7 +16,7 @@ from collections.abc import Callable
 import numpy as np
 from numpy.typing import ArrayLike
 
-from lifebound._support import validation as check
+from lifebound._support import validation as valid
 from lifebound._support.arrays import Bools, Floats, Ints
 from lifebound.exploration import finite_class as finite
 
@@ -38,7 +38,7 @@ def pair_bound(disagreements: Ints, delta: float) -> Floats:
     n = finite.numbers("disagreements", disagreements)
     if (n < 1).any():
         raise ValueError(f"disagreements must be at least 1, got {n.min():g}")
-    return np.sqrt(2 * n * (np.log(n * (n + 1)) - math.log(check.share("delta", delta))))
+    return np.sqrt(2 * n * (np.log(n * (n + 1)) - math.log(valid.share("delta", delta))))
 
 
 def margins(bound: EliminationBound, disagreements: Ints, delta: float) -> Floats:
@@ -94,7 +94,7 @@ class _ActiveLearner(LabelRequests):
 
     def __init__(self, size: int, *, prior: ArrayLike | None = None, delta: float = 0.05) -> None:
         super().__init__()
-        self._shares = finite.prior(prior, size) * check.share("delta", delta)
+        self._shares = finite.prior(prior, size) * valid.share("delta", delta)
         self._alive = self._shares > 0
         self._totals = np.zeros(self._alive.size)
 

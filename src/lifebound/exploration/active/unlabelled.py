@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import ArrayLike
 
-from lifebound._support import validation as check
+from lifebound._support import validation as valid
 from lifebound._support.arrays import Floats, Ints
 from lifebound.bounds import kl_inverse
 from lifebound.exploration import finite_class as finite
@@ -43,9 +43,9 @@ def merge_hypotheses(
     (array([0, 2]), array([0.67, 0.33]), 0.012)
     """
     table = finite.vote_table(predictions)
-    radius = check.error_rate("radius", radius)
+    radius = valid.error_rate("radius", radius)
     masses = finite.prior(prior, len(table))
-    nats = math.log(max(math.comb(len(table), 2), 1)) + check.confidence(delta)
+    nats = math.log(max(math.comb(len(table), 2), 1)) + valid.confidence(delta)
     left = np.argsort(-masses, kind="stable")[: np.count_nonzero(masses)]
     packed, examples = np.packbits(table, axis=1), table.shape[1]
     kept, gathered = [], []

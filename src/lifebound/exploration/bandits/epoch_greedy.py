@@ -17,7 +17,7 @@ import numpy as np
 from numba.extending import register_jitable
 from numpy.typing import ArrayLike
 
-from lifebound._support import validation as check
+from lifebound._support import validation as valid
 from lifebound._support.arrays import Floats, Ints
 from lifebound._support.compiled import compiled
 from lifebound.exploration.bandits.protocol import Advice, BanditLearner, Stream, draw
@@ -43,12 +43,12 @@ class Schedule(NamedTuple):
     ) -> "Schedule":
         if name not in ("bound", "fixed"):
             raise ValueError(f"schedule must be 'bound' or 'fixed', got {name!r}")
-        scale, exponent = check.positive("scale", scale), check.positive("exponent", exponent)
+        scale, exponent = valid.positive("scale", scale), valid.positive("exponent", exponent)
         if exponent > 1:
             raise ValueError(f"exponent must be at most 1, got {exponent}")
         if name == "bound" and (scale, exponent) != (1, 2 / 3):
             raise ValueError("scale and exponent apply only to schedule='fixed'")
-        return cls(name == "fixed", scale, exponent, check.share("delta", delta), worst_complexity)
+        return cls(name == "fixed", scale, exponent, valid.share("delta", delta), worst_complexity)
 
     def chance(self, rounds: int, explored: int, actions: int) -> float:
         """Return the probability of exploring, after ``rounds`` of which ``explored`` did."""
@@ -248,7 +248,7 @@ class GoodSetEpochGreedy(EpochGreedy):
         super().__init__(
             policies, actions, schedule=schedule, scale=scale, exponent=exponent, delta=delta
         )
-        self._good = check.count("good", good)
+        self._good = valid.count("good", good)
         if self._good > self.policies:
             raise ValueError(f"good must be at most the {self.policies} policies, got {good}")
         divergence = math.log(self.policies / self._good)

@@ -16,7 +16,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike
 
-from lifebound._support import validation as check
+from lifebound._support import validation as valid
 from lifebound._support.arrays import Floats, Ints
 from lifebound._support.compiled import compiled
 from lifebound.exploration.bandits.protocol import Advice, BanditLearner, Stream, draw
@@ -46,9 +46,9 @@ class Tuning(NamedTuple):
     @classmethod
     def exp4(cls, actions: int, horizon: int, complexity: float) -> "Tuning":
         """Return the rate that is best against a policy of this complexity."""
-        horizon = check.count("horizon", horizon)
+        horizon = valid.count("horizon", horizon)
         plays = actions * horizon
-        rate = math.sqrt(2 * check.positive("complexity", complexity) / plays)
+        rate = math.sqrt(2 * valid.positive("complexity", complexity) / plays)
         if rate > MAX_RATE:
             raise ValueError(
                 f"a complexity of {complexity:g} with a horizon of {horizon} gives a learning "
@@ -59,10 +59,10 @@ class Tuning(NamedTuple):
     @classmethod
     def exp4p(cls, actions: int, horizon: int, complexity: float, delta: float) -> "Tuning":
         """Return the constants of EXP4.P, if the horizon is long enough for its proof."""
-        horizon = check.count("horizon", horizon)
+        horizon = valid.count("horizon", horizon)
         plays = actions * horizon
-        complexity = check.positive("complexity", complexity)
-        nats = complexity - math.log(check.share("delta", delta))
+        complexity = valid.positive("complexity", complexity)
+        nats = complexity - math.log(valid.share("delta", delta))
         shortest = max(actions * complexity, nats / actions)
         if horizon < shortest:
             raise ValueError(

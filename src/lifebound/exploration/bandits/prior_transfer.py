@@ -4,7 +4,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 from scipy.special import rel_entr
 
-from lifebound._support import validation as check
+from lifebound._support import validation as valid
 from lifebound._support.arrays import Floats
 from lifebound.exploration import finite_class as finite
 
@@ -62,7 +62,7 @@ def rotated_prior(posteriors: ArrayLike, *, uniform_share: float = 0.1) -> Float
 
 def _hedged(distributions: Floats, uniform_share: float) -> Floats:
     share = float(
-        finite.numbers("uniform_share", check.number("uniform_share", uniform_share), 0, 1)
+        finite.numbers("uniform_share", valid.number("uniform_share", uniform_share), 0, 1)
     )
     return np.asarray((1 - share) * distributions + share / distributions.shape[-1])
 
@@ -72,4 +72,4 @@ def _checked(posteriors: ArrayLike) -> Floats:
     if past.ndim != 2:
         raise ValueError(f"posteriors must be a table of tasks by policies, got shape {past.shape}")
     finite.class_size(past.shape[1])
-    return check.distribution("each posterior", past)
+    return valid.distribution("each posterior", past)

@@ -13,7 +13,7 @@ import numpy as np
 from numpy.random import Generator
 from numpy.typing import ArrayLike
 
-from lifebound._support import validation as check
+from lifebound._support import validation as valid
 from lifebound._support.arrays import Floats, Ints
 from lifebound.exploration import finite_class as finite
 
@@ -62,7 +62,7 @@ class Advice:
                 f"advice must be an action for each policy, shape ({policies},), or a distribution "
                 f"for each, shape ({policies}, {actions}); got shape {values.shape}"
             )
-        return cls(check.distribution("each row of advice", values), actions)
+        return cls(valid.distribution("each row of advice", values), actions)
 
     def mixed(self, weights: Floats) -> Floats:
         """Return the law of the action of a policy that is drawn by ``weights``."""
@@ -85,7 +85,7 @@ class Rounds(ABC, Generic[Shown]):
     """Counts the rounds, and holds what was shown and played until the reward arrives."""
 
     def __init__(self, actions: int) -> None:
-        self.actions = check.count("actions", actions, least=2)
+        self.actions = valid.count("actions", actions, least=2)
         self.rounds = 0
         self._waiting: tuple[Shown, int] | None = None
 
@@ -164,10 +164,10 @@ class BanditLearner(Rounds[Advice]):
         The regret is measured against a policy ``h`` with ``log(1 / prior[h]) <= complexity``. By
         default that is every policy of positive prior.
         """
-        rounds = check.count("rounds", rounds)
+        rounds = valid.count("rounds", rounds)
         if complexity is None:
             return self._regret_bound(rounds, self._worst_complexity)
-        return self._regret_bound(rounds, check.divergence("complexity", complexity))
+        return self._regret_bound(rounds, valid.divergence("complexity", complexity))
 
     @abstractmethod
     def _probabilities(self, advice: Advice) -> Floats: ...
@@ -186,7 +186,7 @@ class FeatureBandit(Rounds[Floats]):
     """A learner that is shown ``features`` numbers in each round, and plays one of ``actions``."""
 
     def __init__(self, features: int, actions: int) -> None:
-        self.features = check.count("features", features)
+        self.features = valid.count("features", features)
         super().__init__(actions)
 
     def choose(self, x: ArrayLike, rng: Generator) -> int:

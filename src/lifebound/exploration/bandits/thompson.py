@@ -11,7 +11,7 @@ import numpy as np
 from numpy.random import Generator
 from numpy.typing import ArrayLike
 
-from lifebound._support import validation as check
+from lifebound._support import validation as valid
 from lifebound._support.arrays import Floats, Ints
 from lifebound._support.compiled import compiled
 from lifebound.exploration import finite_class as finite
@@ -69,9 +69,9 @@ class LinearThompson(FeatureBandit):
                 f"{self.actions} actions and {self.features} features are too many: "
                 f"actions * features**2 may be at most {_MOST_ENTRIES:.0e}"
             )
-        self._noise = check.positive("noise", noise)
+        self._noise = valid.positive("noise", noise)
         shape = self.actions, self.features + 1
-        self._roots = np.tile(check.positive("scale", scale) * np.eye(shape[1]), (shape[0], 1, 1))
+        self._roots = np.tile(valid.positive("scale", scale) * np.eye(shape[1]), (shape[0], 1, 1))
         self._means = np.zeros(shape)
         if prior_mean is not None:
             self._means = finite.numbers("prior_mean", prior_mean).copy()

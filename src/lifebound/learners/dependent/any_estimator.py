@@ -20,7 +20,7 @@ from lifebound._support.arrays import Ints
 from lifebound.bounds import Certificate
 from lifebound.certify.population import Population, Weights
 from lifebound.graphs import TaskGraph
-from lifebound.learners.dependent.held_out import Plan, Scored, Sides, hold_out
+from lifebound.learners.dependent.held_out import HoldOutPlan, Scored, Sides, hold_out
 from lifebound.learners.dependent.result import HeldOut
 from lifebound.learners.dependent.task_losses import Loss, TaskLosses, predicts_numbers
 from lifebound.tables.table import Progress, names_in, stepper
@@ -131,7 +131,7 @@ def certify_across_tasks(
     """
     rng = valid.generator("random_state", random_state)
     losses = TaskLosses([classifier], tasks, loss, loss_range, probabilities)
-    plan = Plan(
+    plan = HoldOutPlan(
         samples=None if adapt is None else samples, training_share=training_share,
         weighting=weighting, delta=delta, loss_range=losses.ends, labelled=labelled,
         copies=copies, fixed=names_in(fixed),
@@ -199,7 +199,7 @@ def certify_within_tasks(
     if not candidates:
         raise ValueError("classifiers must hold at least one classifier")
     losses = TaskLosses(candidates, tasks, loss, loss_range, probabilities)
-    plan = Plan(
+    plan = HoldOutPlan(
         samples=samples, training_share=None, weighting=weighting, delta=delta,
         loss_range=losses.ends, labelled=labelled, copies=copies, fixed=names_in(fixed),
     )  # fmt: skip

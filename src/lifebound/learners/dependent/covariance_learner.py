@@ -22,7 +22,7 @@ from lifebound.graphs.links import LinkArguments, Window
 from lifebound.learners.dependent.covariance_fit import learn_and_score
 from lifebound.learners.dependent.estimator import HeldOutLearner
 from lifebound.learners.dependent.held_out import hold_out
-from lifebound.learners.dependent.model_file import MODEL, SavedModel, Settings, as_array
+from lifebound.learners.dependent.model_file import MODEL, ModelSettings, SavedModel, as_array
 from lifebound.learners.dependent.new_rows import FileColumns, Predictions, predict_file
 from lifebound.learners.dependent.prior_search import DIFFERENCES, known_differences
 from lifebound.learners.dependent.scope import Scope
@@ -179,7 +179,7 @@ class CovarianceLearner(HeldOutLearner):
         self._show(result)
         self._model, self.differences_, self.spread_ = learned
         encoding, self.links_ = self._model.encoding, links
-        self._settings = Settings(result.samples, self.weighting)
+        self._settings = ModelSettings(result.samples, self.weighting)
         self._scope = Scope.of(rows, links, encoding, result.samples, result.labelled, result.fixed)
         self._columns, self.gaps_ = FileColumns.of(X, y, task), encoding.gaps(rows.X)
         self.notes_: dict[str, Any] = {}

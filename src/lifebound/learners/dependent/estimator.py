@@ -14,7 +14,7 @@ from lifebound.certify.correlation import CorrelationTest, unlinked_correlation
 from lifebound.certify.population import Weights
 from lifebound.graphs import Cover, from_groups
 from lifebound.learners.comparison import Comparison
-from lifebound.learners.dependent.held_out import MIN_TASKS, Plan
+from lifebound.learners.dependent.held_out import MIN_TASKS, HoldOutPlan
 from lifebound.learners.dependent.result import HeldOut
 from lifebound.tables.table import names_in
 from lifebound.tasks.copies import Copies
@@ -94,9 +94,9 @@ class HeldOutLearner(BaseEstimator):  # type: ignore[misc]
             errors.to_numpy(), self.result_.population.graph, suspected, rng
         )
 
-    def _plan(self, fixed: str | Sequence[str]) -> Plan:
+    def _plan(self, fixed: str | Sequence[str]) -> HoldOutPlan:
         """Refuse a bad setting before the work is done, not after."""
-        return Plan(
+        return HoldOutPlan(
             samples=valid.count("samples", self.samples),
             training_share=valid.share("training_share", self.training_share),
             weighting=self.weighting,

@@ -41,7 +41,7 @@ Model = TypeVar("Model")
 
 
 @dataclass(frozen=True, kw_only=True)
-class Plan:
+class HoldOutPlan:
     """What is fixed before any row is seen. The estimators document each setting.
 
     With no `samples` a predictor is scored as it is, on all rows. With no `training_share` nothing
@@ -107,7 +107,7 @@ def hold_out(
     learn: Callable[[Sides], Scored[Model]],
     tasks: TaskCollection,
     graph: TaskGraph,
-    plan: Plan,
+    plan: HoldOutPlan,
     rng: np.random.Generator,
 ) -> tuple[Model, HeldOut]:
     """Let `learn` fit to some tasks and score on unlinked ones, and certify what it scored.
@@ -153,7 +153,7 @@ def hold_out(
 
 
 def _deal(
-    tasks: TaskCollection, graph: TaskGraph, plan: Plan, rng: np.random.Generator
+    tasks: TaskCollection, graph: TaskGraph, plan: HoldOutPlan, rng: np.random.Generator
 ) -> tuple[Sides, Labelled]:
     """Choose the labelled rows of each task, and the tasks of each side."""
     places, m = replace(tasks, X=np.arange(len(tasks.y))), plan.samples
@@ -186,7 +186,7 @@ def _labelled(tasks: TaskCollection, kept: Ints, parts: Separation) -> Labelled:
     return "random"
 
 
-def _scoring(population: Population, words: str, plan: Plan, labelled: Labelled) -> Scoring:
+def _scoring(population: Population, words: str, plan: HoldOutPlan, labelled: Labelled) -> Scoring:
     measured, advance = "test error", FIXED_IN_ADVANCE
     if plan.training_share is None:
         measured = "validation error"

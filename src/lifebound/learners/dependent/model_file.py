@@ -23,7 +23,7 @@ Name = bool | int | float | str
 
 
 @dataclass(frozen=True)
-class Settings:
+class ModelSettings:
     samples: int
     weighting: Weights
 
@@ -41,7 +41,7 @@ class Label:
 class SavedModel:
     """What a model file holds. Only one of format 1 has the names of its ``training_tasks``."""
 
-    settings: Settings
+    settings: ModelSettings
     certificate: dict[str, Any]
     notes: dict[str, Any]
     columns: FileColumns
