@@ -1,6 +1,6 @@
 """The public way in: one loss a task, and the links between the tasks."""
 
-from collections.abc import Hashable, Sequence
+from collections.abc import Sequence
 from typing import Any, Unpack
 
 import numpy as np
@@ -32,7 +32,7 @@ def certify_losses(
     loss_range: tuple[float, float] = (0, 1),
     delta: float = 0.05,
     columns: Any = None,
-    fixed: Sequence[Hashable] = (),
+    fixed: str | Sequence[str] = (),
     **links: Unpack[LinkArguments],
 ) -> LossCertificate:
     """Bound the mean loss of any learner, from one loss for each task that it was tested on.
@@ -89,7 +89,7 @@ def certify_gain(
     loss_range: tuple[float, float] = (0, 1),
     delta: float = 0.05,
     columns: Any = None,
-    fixed: Sequence[Hashable] = (),
+    fixed: str | Sequence[str] = (),
     **links: Unpack[LinkArguments],
 ) -> GainCertificate:
     """Bound from below how much less a learner loses than a baseline, on the same tasks.
