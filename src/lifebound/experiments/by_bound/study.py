@@ -14,7 +14,7 @@ from lifebound.certify import TrainingBound, certify_losses, unlinked_split
 from lifebound.certify.training import Gaussian, Score
 from lifebound.experiments.by_bound.linear import LinearTasks
 from lifebound.experiments.toy import ToySetting
-from lifebound.experiments.toy.angles import HYPER_PRIOR_VARIANCE, angle_grid, sweep
+from lifebound.experiments.toy.angles import HYPER_PRIOR_VARIANCE, angle_grid, sweep, wrapped_normal
 from lifebound.learners import learn_by_bound
 
 _FRESH_PAIRS = 500
@@ -30,7 +30,7 @@ def toy_certificates(sizes: Sequence[int], delta: float, rng: Generator) -> pd.D
     fits = sweep(*world.sample(1, max(sizes), toy.m, rng), grid, C=toy.C)
     fresh = sweep(*world.sample(_FRESH_PAIRS, 2, toy.m, rng), grid, C=toy.C)
     risks = world.gibbs_error(fresh.weights[:, 0], task=2).mean(axis=0)
-    prior = _wrapped_normal(grid, 0, HYPER_PRIOR_VARIANCE)
+    prior = wrapped_normal(grid, 0, HYPER_PRIOR_VARIANCE)
 
     def row(n: int) -> dict[str, float]:
         errors, kls = (
@@ -40,7 +40,7 @@ def toy_certificates(sizes: Sequence[int], delta: float, rng: Generator) -> pd.D
         least = partial(
             bounds.minimise_bound, theorem, empirical=errors, mean_task_kl=kls, hyper_prior=prior
         )
-        q = _wrapped_normal(grid, fits.learned_angle()[0, n - 2], 1)
+        q = wrapped_normal(grid, fits.learned_angle()[0, n - 2], 1)
         seen = {"empirical": q @ errors, "mean_task_kl": q @ kls}
         best, joint = least(method="joint")
         found = {
@@ -52,12 +52,6 @@ def toy_certificates(sizes: Sequence[int], delta: float, rng: Generator) -> pd.D
         return values | {"risk of that Q": best @ risks}
 
     return pd.DataFrame(map(row, sizes), pd.Index(sizes, name="tasks"))
-
-
-def _wrapped_normal(grid: Floats, mean: float, variance: float) -> Floats:
-    offsets = grid[:, None] - mean + 2 * np.pi * np.arange(-4, 5)
-    density = np.exp(-(offsets**2) / (2 * variance)).sum(axis=1)
-    return np.asarray(density / density.sum())
 
 
 def training_curve(

@@ -26,6 +26,13 @@ def angle_grid(size: int = 72) -> Floats:
     return np.asarray((np.arange(size) - size // 2) * (2 * np.pi / size))
 
 
+def wrapped_normal(grid: Floats, mean: ArrayLike, variance: float) -> Floats:
+    """Return a normal law on the grid, for each mean. A_alpha has period 2 pi, so it wraps."""
+    offsets = (grid - np.asarray(mean)[..., None])[..., None] + 2 * np.pi * np.arange(-4, 5)
+    density = np.exp(-(offsets**2) / (2 * variance)).sum(axis=-1)
+    return np.asarray(density / density.sum(axis=-1, keepdims=True))
+
+
 def transfer(features: Floats, labels: Floats, angle: ArrayLike, *, C: float = 1.0) -> Floats:
     """Return the weights w_2..w_n of A_angle, with shape (..., n - 1, 2).
 

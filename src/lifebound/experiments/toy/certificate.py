@@ -10,7 +10,7 @@ from lifebound import bounds
 from lifebound._support.arrays import Floats
 from lifebound._support.parallel import run_trials
 from lifebound.experiments.measured import Measured, Trial
-from lifebound.experiments.toy.angles import HYPER_PRIOR_VARIANCE, angle_grid, sweep
+from lifebound.experiments.toy.angles import HYPER_PRIOR_VARIANCE, angle_grid, sweep, wrapped_normal
 from lifebound.experiments.toy.study import ToySetting
 
 SIZES = (11, 30, 100, 300, 1000, 3000)
@@ -106,9 +106,7 @@ def objective_against_bound(
     objective = fits.objective()[:, -1]
     best = objective.argmin(axis=1)
     theta, run = grid[best], np.arange(runs)
-    # A_alpha has period 2 pi, so the normal density wraps round the circle.
-    offsets = (grid - theta[:, None])[..., None] + 2 * np.pi * np.arange(-2, 3)
-    density = np.exp(-(offsets**2) / 2).sum(axis=-1)
+    density = wrapped_normal(grid, theta, 1)
     errors, task_kls = fits.training_error.mean(axis=1), fits.task_kl.mean(axis=1)
     error, task_kl = (np.average(term, axis=1, weights=density) for term in (errors, task_kls))
     hyper_kl = bounds.gaussian_kl(theta[:, None], prior_variance=HYPER_PRIOR_VARIANCE)
