@@ -2,7 +2,7 @@
 
 import argparse
 import json
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
     from lifebound.experiments.toy.study import ToyResult
@@ -49,27 +49,11 @@ def run(arguments: argparse.Namespace) -> int:
             default_rng(arguments.seed),
             progress=lambda done, _: bar.update(done - bar.n),
         )
-    show = _as_json if arguments.json else _as_text
-    print(show(result, arguments.runs, arguments.seed))
+    if arguments.json:
+        print(json.dumps(result.as_dict() | {"seed": arguments.seed}, indent=2))
+    else:
+        print(_as_text(result, arguments.runs, arguments.seed))
     return 0
-
-
-def _as_json(result: "ToyResult", runs: int, seed: int) -> str:
-    from dataclasses import asdict
-
-    from lifebound.experiments.toy.study import CALIBRATED, METHODS, PUBLISHED
-
-    errors = {method: result.error(method) for method in METHODS}
-    report: dict[str, Any] = {
-        **{method: {"mean": error.mean, "se": error.se} for method, error in errors.items()},
-        "bayes": {"mean": result.setting.environment.bayes_error, "se": 0.0},
-        "published": PUBLISHED,
-        "calibrated": CALIBRATED,
-        "setting": asdict(result.setting),
-        "runs": runs,
-        "seed": seed,
-    }
-    return json.dumps(report, indent=2)
 
 
 def _as_text(result: "ToyResult", runs: int, seed: int) -> str:

@@ -5,8 +5,9 @@ are paired, and standard errors are taken over whole runs.
 """
 
 from collections.abc import Callable
-from dataclasses import dataclass, field
+from dataclasses import asdict, dataclass, field
 from functools import partial
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -120,6 +121,18 @@ class ToyResult:
     def angle_curve(self, selector: str) -> Tally:
         """Return the chosen angle for each n, taken within half a turn of the true one."""
         return self.tallies["angle curve", selector]
+
+    def as_dict(self) -> dict[str, Any]:
+        """Return plain data: the JSON of ``lifebound toy``, less the seed."""
+        errors = {method: self.error(method) for method in METHODS}
+        return {
+            **{method: {"mean": error.mean, "se": error.se} for method, error in errors.items()},
+            "bayes": {"mean": self.setting.environment.bayes_error, "se": 0.0},
+            "published": dict(PUBLISHED),
+            "calibrated": CALIBRATED,
+            "setting": asdict(self.setting),
+            "runs": errors["learned"].runs,
+        }
 
     def table(self) -> pd.DataFrame:
         """Return the errors, with the Bayes error last. The paper's setting gets its errors too."""
