@@ -155,8 +155,9 @@ def test_the_name_in_a_plot_stays_text(run, tmp_path):
 @pytest.mark.parametrize(
     ("count", "options", "message"),
     [
-        (3, [], "too few tasks: column 'task' names 3"),
-        (9, ["--samples", "12"], "0 of the 9 have that many. Set --samples to 11 or less"),
+        (1, [], "too few tasks: there are 1"),
+        (3, [], "too few tasks: there are 3"),
+        (9, ["--samples", "12"], "that many. Set --samples (in Python, samples=) to 11 or less"),
         (9, ["--features", "x, z"], "no column 'z'; the columns are 'task', 'label', 'x', 'y'"),
         (9, ["--samples", "0"], "--samples must be"),
         (9, ["--delta", "nan"], "--delta must"),

@@ -310,5 +310,5 @@ def test_adapting_to_another_number_of_rows_is_warned_of():
 
 
 def test_too_few_tasks():
-    with pytest.raises(ValueError, match=r"needs 5 tasks .* there are 4"):
+    with pytest.raises(ValueError, match=r"there are 4, .* needs at least 5"):
         fit(rotating(n=4))

@@ -38,7 +38,6 @@ def run(arguments: argparse.Namespace) -> int:
 
     from lifebound._support import validation as valid
     from lifebound.learners import CovarianceLearner
-    from lifebound.learners.dependent.held_out import MIN_TASKS
     from lifebound.learners.dependent.model_file import MODEL
     from lifebound.tables.layout import position_among
     from lifebound.tasks import DataWarning
@@ -49,7 +48,7 @@ def run(arguments: argparse.Namespace) -> int:
     numeric = arguments.range is not None
     ends = valid.interval("--range", arguments.range) if numeric else None
     groups = link_options.link_columns(arguments)
-    frame = task_file.read(arguments, fewest_tasks=MIN_TASKS, groups=groups, others=True)
+    frame = task_file.read(arguments, groups=groups, others=True)
     times = None if arguments.time is None else times_of(frame, arguments.time)
     links: Any = link_options.links_of(arguments, frame, times)
     known = [*frame.attrs["features"], *frame.attrs["unused"]]

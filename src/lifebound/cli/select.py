@@ -55,12 +55,11 @@ def run(arguments: argparse.Namespace) -> int:
     task_file.check_settings(arguments)
 
     from lifebound.learners import TransferSelector
-    from lifebound.learners.changing.sequence import FEWEST_TASKS
     from lifebound.tasks import DataWarning
     from lifebound.tasks.reader import times_of
 
     untimed = arguments.time is None
-    frame = task_file.read(arguments, fewest_tasks=FEWEST_TASKS, others=untimed)
+    frame = task_file.read(arguments, others=untimed)
     selector = TransferSelector(
         samples=arguments.samples,
         labelled=arguments.labelled,

@@ -191,13 +191,9 @@ def _reading(arguments: argparse.Namespace) -> dict[str, Any]:
 
 
 def read(
-    arguments: argparse.Namespace,
-    *,
-    fewest_tasks: int,
-    groups: Sequence[str] = (),
-    others: bool = False,
+    arguments: argparse.Namespace, *, groups: Sequence[str] = (), others: bool = False
 ) -> "pd.DataFrame":
-    """Read a file of labelled rows, and refuse it if too few tasks have a row to spare."""
+    """Read a file of labelled rows."""
     import csv
 
     from lifebound.tables.cells import tidy
@@ -208,7 +204,7 @@ def read(
     if arguments.features and not features:
         raise ValueError("--features names no column")
     with progress_bar("reading") as progress:
-        frame = read_tasks(
+        return read_tasks(
             arguments.file,
             label=arguments.label,
             features=features or None,
@@ -218,20 +214,6 @@ def read(
             progress=progress,
             **_reading(arguments),
         )
-    sizes, m = frame[arguments.task].value_counts(), arguments.samples
-    if len(sizes) < fewest_tasks:
-        raise ValueError(
-            f"too few tasks: column {arguments.task!r} names {len(sizes)}, and learning from some "
-            f"and testing on others needs at least {fewest_tasks}"
-        )
-    if (usable := int((sizes > m).sum())) < fewest_tasks:
-        most = sizes.iloc[fewest_tasks - 1] - 1
-        raise ValueError(
-            f"the tasks are too small: {fewest_tasks} tasks need {m + 1} rows each ({m} to learn "
-            f"from and one to test on), but {usable} of the {len(sizes):,} have that many. "
-            + (f"Set --samples to {most} or less" if most else "Is --task the right column?")
-        )
-    return frame
 
 
 @contextmanager

@@ -12,10 +12,13 @@ from scipy.sparse import issparse
 from sklearn.utils import _safe_indexing
 
 from lifebound._support import validation as valid
-from lifebound._support.arrays import Floats, Ints
+from lifebound._support.arrays import Bools, Floats, Ints
+from lifebound.tables.cells import option
 from lifebound.tables.columns import without_gaps
 from lifebound.tasks.encoding import as_frame
 from lifebound.tasks.natural_order import natural_codes
+
+_ONE_ROW_EACH = f"Is {option('task')} the right column?"
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -175,18 +178,28 @@ class TaskCollection:
         features = np.concatenate([self.features, other.features], axis=1)
         return self.stacked(features, np.concatenate([self.labels, other.labels], axis=1))
 
+    def larger_than(self, m: int, fewest: int = 1) -> Bools:
+        """Mark the tasks that have a row to spare beyond `m`. There must be `fewest` of them."""
+        if len(self) < fewest:
+            raise ValueError(
+                f"too few tasks: there are {len(self)}, and learning from some and testing on "
+                f"others needs at least {fewest}"
+            )
+        if (large := self.sizes > m).sum() < fewest:
+            most = np.sort(self.sizes)[-fewest] - 1
+            raise ValueError(
+                f"the tasks are too small: {fewest} must have {m + 1} rows ({m} to learn from and "
+                f"one to test on), but {large.sum()} of the {len(self):,} have that many. "
+                + (f"Set {option('samples')} to {most} or less" if most else _ONE_ROW_EACH)
+            )
+        return large
+
     def split(self, m: int, rng: np.random.Generator | None) -> "TaskSplit":
         """Draw ``m`` training rows from each task, or with no ``rng`` take its first ``m``.
 
         A task needs a row to score on, so tasks of ``m`` rows or fewer are left out, and counted.
         """
-        m = valid.count("samples, the training rows a task,", m)
-        large = self.sizes > m
-        if not large.any():
-            raise ValueError(
-                f"every task is too small: {m} training rows and a validation row need {m + 1}, "
-                f"but the largest of the {len(self)} tasks has {self.sizes.max(initial=0)}"
-            )
+        large = self.larger_than(m := valid.count("samples, the training rows a task,", m))
         task = self.task_of_row
         rows = np.flatnonzero(large[task])
         if rng is not None:

@@ -59,13 +59,7 @@ class TaskSequence:
 
         By default the earlier tasks decide which rows are `labelled`, which costs a bound nothing.
         """
-        usable = rows.take(rows.sizes > samples)
-        if (n := len(usable)) < FEWEST_TASKS:
-            raise ValueError(
-                f"too few tasks: choosing an algorithm and testing it needs {FEWEST_TASKS} tasks "
-                f"of more than {samples} rows, and there are {n} "
-                f"({len(rows) - n} more are too small)"
-            )
+        n = len(usable := rows.take(rows.larger_than(samples, FEWEST_TASKS)))
         earlier = int(np.clip(n - 1 - round(test_size * n), 2, n - 3))
         warm_up = int(np.clip(n // 10, 1, min(MOST_WARM_UP_TASKS, earlier)))
         encoding = Encoding.fit(usable.X, slice(usable.starts[warm_up]))

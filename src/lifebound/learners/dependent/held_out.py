@@ -157,12 +157,8 @@ def _deal(
 ) -> tuple[Sides, Labelled]:
     """Choose the labelled rows of each task, and the tasks of each side."""
     places, m = replace(tasks, X=np.arange(len(tasks.y))), plan.samples
+    tasks.larger_than(m or 0, plan.fewest_tasks)
     drawn = TaskSplit(places, 0, np.arange(len(tasks))) if m is None else places.split(m, rng)
-    if len(drawn) < plan.fewest_tasks:
-        raise ValueError(
-            f"too few tasks: {plan.fewest_tasks} with more than {m} rows are needed, but there "
-            f"are {len(drawn)}, and {drawn.tasks_left_out} smaller ones"
-        )
     graph, everyone = graph.subgraph(drawn.kept), np.arange(len(drawn))
     if plan.training_share is None:
         parts = Separation(everyone[:0], everyone, unlinked=True)
