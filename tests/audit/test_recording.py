@@ -8,6 +8,7 @@ import pytest
 from lifebound.audit import Claims
 from lifebound.audit.claim import MIME_TYPE, Claim
 from lifebound.audit.plotted import plotted_data
+from lifebound.audit.readme import readme_faults
 from lifebound.estimate import Estimate
 from lifebound.experiments.explorer import Frame, Slider, explorer
 from lifebound.experiments.style import new_figure
@@ -122,3 +123,36 @@ def test_a_standard_error_reads_as_zero_only_if_it_is(estimate, spec, text):
 def test_a_published_value_is_shown_with_its_tolerance(shown):
     Claims().record("a", Estimate(0.692, 0.002), published=2 / 3, within=0.06)
     assert "The source has 0.667, and within 0.06 of that" in shown[0]["text/html"]
+
+
+@pytest.mark.parametrize(
+    ("value", "spec", "text"),
+    [
+        (0.22027, ".3f up", "0.221"),
+        (0.22, ".3f up", "0.220"),
+        (0.59323, ".1% up", "59.4%"),
+        (-0.00549, ".3f down", "-0.006"),
+        (1092.75, ",.0f down", "1,092"),
+        (1.7859e-30, ".3g down", "1.78e-30"),
+        (float("inf"), ".2f up", "inf"),
+    ],
+)
+def test_a_bound_is_shown_rounded_outwards_and_stored_whole(shown, value, spec, text):
+    claims = Claims()
+    claims.record("a", value, format=spec)
+    assert claims["a"] == text
+    assert float(shown[0][MIME_TYPE]["claim"]["value"]) == value
+
+
+def test_a_row_of_a_table_may_round_its_own_way(shown):
+    frame = pd.DataFrame({"risk": {"ceiling": 0.1844, "floor": 0.1849, "void": "none"}})
+    Claims().table("a", frame, caption="", format={"risk": ".3f up", "floor": ".3f down"})
+    html = shown[0]["text/html"]
+    assert html.index("0.185") < html.index("floor") < html.index("0.184") < html.index("none")
+
+
+@pytest.mark.parametrize(("spec", "right"), [(".3f", "0.68"), (".3f up", "0.69")])
+def test_the_readme_must_round_a_claim_its_way(tmp_path, spec, right):
+    (tmp_path / "README.md").write_text('[0.68](claims.json "a") [0.69](claims.json "a")')
+    (fault,) = readme_faults(tmp_path, {"a": Claim("a", 0.6842, format=spec)})
+    assert f"prints {right} " not in fault

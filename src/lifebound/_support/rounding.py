@@ -1,7 +1,9 @@
-"""Print a bound so that the sentence stays true: rounded outwards, to significant digits."""
+"""Print a bound so that the sentence stays true: rounded outwards."""
 
 import math
-from decimal import ROUND_CEILING, ROUND_FLOOR, Context, Decimal
+from decimal import ROUND_CEILING, ROUND_FLOOR, Context, Decimal, localcontext
+
+DIRECTIONS = {"up": ROUND_CEILING, "down": ROUND_FLOOR}
 
 
 def at_most(value: float, *, percent: bool = False) -> str:
@@ -22,13 +24,14 @@ def at_least(value: float, *, percent: bool = False) -> str:
     return _rounded(value, ROUND_FLOOR, percent)
 
 
-def rounded_up(value: float, decimals: int = 3) -> float:
-    """Round an upper bound up, as a number for a table that shows so many decimals.
+def outwards(value: float, spec: str, direction: str) -> str:
+    """Format a bound by ``spec``, rounded ``"up"`` or ``"down"``.
 
-    >>> rounded_up(0.0721), -rounded_up(-0.0116)
-    (0.073, 0.011)
+    >>> outwards(0.0721, ".3f", "up"), outwards(-0.0051, ".1%", "down"), outwards(0.3, ".2f", "up")
+    ('0.073', '-0.6%', '0.30')
     """
-    return float(Decimal(repr(float(value))).quantize(Decimal(10) ** -decimals, ROUND_CEILING))
+    with localcontext(rounding=DIRECTIONS[direction]):
+        return format(Decimal(repr(float(value))) if math.isfinite(value) else value, spec)
 
 
 def about(value: float) -> str:

@@ -8,6 +8,7 @@ from typing import Any, Literal
 
 import numpy as np
 
+from lifebound._support.rounding import DIRECTIONS, outwards
 from lifebound.estimate import Estimate
 
 MIME_TYPE = "application/vnd.lifebound.claim+json"
@@ -62,7 +63,7 @@ class Claim:
         """
         if self.published is None or self.within is None:
             return ""
-        scale, unit = (100, "%") if self.format.endswith("%") else (1, "")
+        scale, unit = (100, "%") if "%" in self.format else (1, "")
         theirs = f"{scale * self.published:.3g}{unit}"
         within = f"{scale * self.within:.3g}{unit and ' points'}"
         fitted = " Ours was fitted to it." * self.calibrated
@@ -90,8 +91,19 @@ def plain(value: object) -> Any:
     )
 
 
+def split_direction(spec: str) -> tuple[str, str]:
+    """Part a format spec from the direction of rounding at its end, which is "" for the nearest."""
+    rest, _, last = spec.rpartition(" ")
+    return (rest, last) if last in DIRECTIONS else (spec, "")
+
+
 def show(value: object, spec: str) -> str:
-    """Format a scalar. Whole numbers ignore a spec for significant digits: 1200, not 1.2e+03."""
+    """Format a scalar. A bound's spec ends in the way to round it, " up" or " down".
+
+    >>> show(0.2201, ".3f"), show(0.2201, ".3f up"), show(0.3257, ".0% down"), show(1200, ".3g")
+    ('0.220', '0.221', '32%', '1,200')
+    """
+    spec, direction = split_direction(spec)
     if value is None or (isinstance(value, float) and math.isnan(value)):
         return "–"
     if isinstance(value, bool | np.bool_):
@@ -100,4 +112,6 @@ def show(value: object, spec: str) -> str:
         return str(value)
     if isinstance(value, Integral) and spec.endswith("g"):
         return f"{int(value):,}"
+    if direction and isinstance(value, float):
+        return outwards(value, spec, direction)
     return format(value, spec)

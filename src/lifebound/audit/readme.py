@@ -14,7 +14,8 @@ from decimal import Decimal, InvalidOperation
 from pathlib import Path
 
 from lifebound._support.files import write_whole
-from lifebound.audit.claim import Claim
+from lifebound._support.rounding import DIRECTIONS
+from lifebound.audit.claim import Claim, split_direction
 from lifebound.audit.run import Recorded
 
 _NUMBER = re.compile(r'\[([^\]]+)\]\(claims\.json "([^" ]+)(?: (se|published))?"\)')
@@ -28,8 +29,9 @@ def readme_faults(root: Path, accepted: Mapping[str, Claim]) -> list[str]:
     text = _readme(root)
     faults = []
     for printed, claim_id, part in _NUMBER.findall(text):
-        value = getattr(accepted.get(claim_id), part or "value", None)
-        if not _rounds_to(value, printed):
+        claim = accepted.get(claim_id, Claim())
+        value = getattr(claim, part or "value")
+        if not _rounds_to(value, printed, "" if part else split_direction(claim.format)[1]):
             faults.append(f"README.md prints {printed} for {claim_id}; accepted: {value}")
     for name, claim_id in _PICTURE.findall(text):
         picture = root / name
@@ -63,11 +65,12 @@ def _stamp(claim: Claim) -> str:
     return f"<!-- plotted data: {hashlib.sha256(data).hexdigest()} -->\n"
 
 
-def _rounds_to(value: object, printed: str) -> bool:
+def _rounds_to(value: object, printed: str, direction: str) -> bool:
     if not isinstance(value, int | float):
         return value == printed
     try:
         number = Decimal(printed.removesuffix("%").replace(",", ""))
-        return (Decimal(value) * (100 if printed.endswith("%") else 1)).quantize(number) == number
+        exact = Decimal(repr(value)) * (100 if printed.endswith("%") else 1)
+        return exact.quantize(number, DIRECTIONS.get(direction)) == number
     except InvalidOperation:
         return False

@@ -159,6 +159,7 @@ class Claims:
     ) -> None:
         """Show a table and record its cells: estimates, numbers, text or ``None``.
 
+        ``format`` is one spec, or one for each column; a row's label overrules its column's.
         ``sampled`` says that the cells that are not estimates depend on the seed too. Rows
         after the first ``fold_after`` are recorded like the rest, and shown in a closed fold.
         """
@@ -166,13 +167,11 @@ class Claims:
         labels = 0 if _is_unlabelled(frame.index) else frame.index.nlevels
         header = [str(name or "") for name in frame.index.names[:labels]]
         header += [", ".join(_parts(column)) for column in frame.columns]
-        specs = [
-            format if isinstance(format, str) else format.get(column, DEFAULT_FORMAT)
-            for column in frame.columns
-        ]
+        formats, default = ({}, format) if isinstance(format, str) else (format, DEFAULT_FORMAT)
         stored, shown = [], []
         for name, *cells in frame.itertuples(name=None):
             names = _parts(name)[:labels]
+            specs = [formats.get(name, formats.get(column, default)) for column in frame.columns]
             stored.append([*names, *map(plain, cells)])
             shown.append([*names, *map(show, cells, specs)])
         claim = Claim(

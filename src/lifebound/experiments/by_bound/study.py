@@ -9,7 +9,6 @@ from numpy.random import Generator
 
 from lifebound import bounds
 from lifebound._support.arrays import Floats, Ints
-from lifebound._support.rounding import rounded_up
 from lifebound.certify import TrainingBound, certify_losses, unlinked_split
 from lifebound.certify.training import Gaussian, Score
 from lifebound.experiments.by_bound.linear import LinearTasks
@@ -48,7 +47,7 @@ def toy_certificates(sizes: Sequence[int], delta: float, rng: Generator) -> pd.D
             "(25), the best Q": least(method="paper")[1],
             "joint form, the best Q": joint,
         }
-        values = {name: rounded_up(certificate.value) for name, certificate in found.items()}
+        values = {name: certificate.value for name, certificate in found.items()}
         return values | {"risk of that Q": best @ risks}
 
     return pd.DataFrame(map(row, sizes), pd.Index(sizes, name="tasks"))
@@ -112,7 +111,7 @@ def three_routes(tasks: LinearTasks, delta: float, rng: Generator) -> dict[str, 
         "K": fit.hyper_kl,
         "commoner label": float(min(positive, 1 - positive)),
         "measured": float(tasks.spare_errors(fit.setting, every).mean()),
-        "nothing held out": rounded_up(fit.certificate.value),
-        "rows held out": rounded_up(on_spare_rows(every)[1]),
-        "tasks held out": rounded_up(held_out.value),
+        "nothing held out": fit.certificate.value,
+        "rows held out": on_spare_rows(every)[1],
+        "tasks held out": held_out.value,
     }

@@ -14,7 +14,6 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 
 from lifebound._support.arrays import Floats, Ints
-from lifebound._support.rounding import rounded_up
 from lifebound.bounds import Certificate
 from lifebound.certify import RiskMonitor
 from lifebound.learners import Alignment, TransferSelector, default_algorithms
@@ -99,7 +98,7 @@ def bound_table(fitted: Fitted) -> pd.DataFrame:
                 "(15)": _VERDICTS[fit.condition_.rejected],
                 "Theorem 7": _unless_void(fit.certificates_["paper"]),
                 "hold-out": _unless_void(fit.certificate_),
-                "so far": rounded_up(fit.so_far_["transfer"].value),
+                "so far": fit.so_far_["transfer"].value,
             }
             for name, fit in fitted.items()
         }
@@ -114,7 +113,7 @@ def monitor_table(errors: Mapping[str, pd.Series], delta: float) -> pd.DataFrame
             name: {
                 "tasks": monitor.tasks,
                 "mean error": monitor.mean,
-                "bound": rounded_up(monitor.certificate().value),
+                "bound": monitor.certificate().value,
                 "above the ceiling": monitor.misses / monitor.tasks,
             }
             for name, monitor in monitors.items()
@@ -128,7 +127,7 @@ def autocorrelations(errors: pd.Series, lags: int) -> Floats:
 
 
 def _unless_void(bound: Certificate) -> float | str:
-    return "void" if bound.rejected else rounded_up(bound.value)
+    return "void" if bound.rejected else bound.value
 
 
 def _table(rows: Mapping[str, Mapping[str, Any]]) -> pd.DataFrame:

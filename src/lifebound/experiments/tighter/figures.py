@@ -6,6 +6,7 @@ from typing import Any
 
 from matplotlib.figure import Figure
 
+from lifebound._support.rounding import outwards
 from lifebound.bounds import Certificate
 from lifebound.experiments import style
 from lifebound.experiments.explorer import Frame, Slider, explorer
@@ -35,7 +36,8 @@ def terms_figure(certificates: Mapping[str, Certificate]) -> Figure:
             bar.set(facecolor=colour, hatch=hatch, edgecolor="white", linewidth=0.5)
         ends = [end + width for end, width in zip(ends, widths, strict=True)]
     for row, end in enumerate(ends):
-        axes.annotate(f"{end:.3f}", (end, row), (4, 0), textcoords="offset points", va="center")
+        label = outwards(end, ".3f", "up")
+        axes.annotate(label, (end, row), (4, 0), textcoords="offset points", va="center")
     axes.invert_yaxis()
     axes.set(xlabel="bound on the risk", ylabel="method", xlim=(0, 1.1 * max(ends)))
     figure.legend(loc="outside lower center", ncols=4, frameon=False, fontsize=9, columnspacing=1)
@@ -57,7 +59,7 @@ def terms_explorer(
 
     def frame(*values: Any) -> Frame:
         certificates = grid[values]
-        title = ", ".join(f"{method} {each.value:.3f}" for method, each in certificates.items())
+        title = ", ".join(f"{k} {outwards(c.value, '.3f', 'up')}" for k, c in certificates.items())
         widths = [[each.terms.get(name, 0) for each in certificates.values()] for name in names]
         # The last trace is invisible: it keeps the axis at least 1 long, so that bars shrink.
         return Frame(title, [*({"x": x} for x in widths), {}])
