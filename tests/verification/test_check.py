@@ -79,7 +79,7 @@ def shown(checks):
 @pytest.mark.parametrize(
     ("bound", "results", "version", "words"),
     [
-        (None, ["✓ holds", "✓ survives", "✓ rejected"], "as stated", "no world breaks the bound"),
+        (None, ["✓ holds", "✓ survives", "✓ rejected"], "as stated", "no world that it covers"),
         (lambda: 1, ["✓ holds", "✓ survives", "✓ rejected"], "your version", "your version: no"),
         (
             lambda empirical: empirical,

@@ -52,8 +52,8 @@ def show_checks(claims: Recorder, claim_id: str, checks: Sequence[Check], *, cap
     claims.table(claim_id, frame, caption=caption, about=about, sampled=sampled, fold_after=3)
     failed = next((check for check in ordered if not check.passed), None)
     whose = ", your version" * any(check.subject.edited for check in checks)
-    text = "no world breaks the bound, and each wrong version is caught."
-    text = _failure(failed) if failed else f"{', '.join(statements)}{whose}: {text}"
+    text = "no world that it covers breaks the bound, and each control is caught."
+    text = _failure(failed) if failed else f"{'; '.join(statements)}{whose}: {text}"
     claims.check(f"{claim_id}.passed", not failed, text, about=about)
 
 

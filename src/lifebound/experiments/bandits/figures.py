@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 
+import numpy as np
 import pandas as pd
 from matplotlib.figure import Figure
 
@@ -27,6 +28,9 @@ def rates_figure(grids: Mapping[str, RegretGrid], exact: Floats) -> Figure:
     left.legend().remove()
     named = left.get_legend_handles_labels()
     figure.legend(*named, loc="outside lower center", ncols=4, frameon=False, fontsize=9)
+    # The learners' colours would make the horizons look like learners.
+    for line, shade in zip(right.lines, np.linspace(0.7, 0, len(right.lines)), strict=True):
+        line.set(color=str(shade), linestyle="-", marker="")
     right.plot(by_gap.idxmax(), by_gap.max(), "*", color="black")
     right.legend(frameon=False, fontsize=9, loc="center left", bbox_to_anchor=(1, 0.5))
     right.set_xticks(first.gaps[::2], [f"{gap:g}" for gap in first.gaps[::2]])
