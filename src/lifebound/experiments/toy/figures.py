@@ -115,8 +115,9 @@ def angle_explorer(
     layout = {
         "xaxis": plane | {"domain": [0, 0.46], "title": {"text": "x₁"}},
         "yaxis": plane | {"scaleanchor": "x", "title": {"text": "x₂"}},
-        "xaxis2": edge | {"domain": [0.62, 1], "title": {"text": "angle (degrees)"}, "dtick": 90},
-        "yaxis2": edge | {"anchor": "x2", "title": {"text": "J"}, "ticklabelstandoff": 14},
+        "xaxis2": edge
+        | {"anchor": "y2", "domain": [0.62, 1], "title": {"text": "angle (degrees)"}, "dtick": 90},
+        "yaxis2": edge | {"anchor": "x2", "title": {"text": "J"}},
     }
     start = degrees[fits.nearest(environment.step)]
     return explorer([Slider("angle, degrees", degrees, start, ".0f")], frame, traces, layout)
