@@ -169,3 +169,8 @@ def test_the_name_in_a_plot_stays_text(run, tmp_path):
 )
 def test_bad_input(run, command, count, options, message):
     assert message in run(command, tasks(count), *options, status=2)
+
+
+@pytest.mark.filterwarnings("error")
+def test_one_dated_task_is_refused_without_a_warning(run):
+    assert "too few tasks" in run("select", tasks(1).assign(day="2024-01-13"), status=2)

@@ -113,8 +113,8 @@ def _other_times(rows: TaskCollection) -> str | None:
                 continue
             first, last = _spans(natural_codes(as_times(column.astype(str)).values)[0], rows)
             by_time = np.argsort(first, kind="stable")
-            apart = np.mean(last[by_time[:-1]] <= first[by_time[1:]]) >= _NEARLY_ALL
-            if apart and 2 * len(np.unique(first)) > len(rows) > 2:
+            apart = last[by_time[:-1]] <= first[by_time[1:]]
+            if 2 * len(np.unique(first)) > len(rows) > 2 and apart.mean() >= _NEARLY_ALL:
                 agreement = np.corrcoef(np.arange(len(rows)), by_time)[0, 1]
                 if agreement < _NEARLY_ALL:
                     return f"the dates in the column {name!r} give another order"
