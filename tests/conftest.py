@@ -1,7 +1,10 @@
 """What all tests share: one thread each, and a book of a few cells to audit and build."""
 
+import gc
 import json
 import os
+import runpy
+import sys
 from pathlib import Path
 
 import pytest
@@ -10,6 +13,17 @@ ROOT = Path(__file__).parent.parent
 # Tests run side by side, a process to a core, so more threads would only compete.
 os.environ.setdefault("OMP_NUM_THREADS", "1")
 os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+# Containers often forbid bytecode. Each process that a test starts would compile the library anew.
+os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
+sys.dont_write_bytecode = False
+# This process and those that it starts all run the same few lines first.
+STARTUP = ROOT / "tests" / "startup"
+runpy.run_path(str(STARTUP / "sitecustomize.py"))
+os.environ["PYTHONPATH"] = os.pathsep.join(filter(None, [str(STARTUP), os.getenv("PYTHONPATH")]))
+
+
+def pytest_collection_finish():
+    gc.freeze()  # The modules and the tests stay to the end, so the collector need not visit them.
 
 
 class SmallBook:
