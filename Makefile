@@ -10,8 +10,9 @@ book: $(READY) ## Run the notebooks that changed, and build the site in _build/h
 site: $(READY) ## The same, with the runtime that refutes bounds in the page (needs npm, once)
 	@$(BIN)/lifebound book --refuter
 
+# Files run in the order of their names. Ordered by their number of tests, the slowest would be last.
 test: $(READY) ## Run the tests; those of the built site too, if there is one and Chromium is here
-	$(BIN)/pytest -n auto --maxprocesses 4 --dist loadfile -q
+	$(BIN)/pytest -n auto --maxprocesses 4 --dist loadfile --no-loadscope-reorder -q
 
 lint: $(READY) ## Check style, types and the direction of imports
 	$(BIN)/ruff check .
