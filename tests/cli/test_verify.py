@@ -6,13 +6,21 @@ import pytest
 
 from lifebound import bounds
 from lifebound.cli.main import main
-from lifebound.verification import daily_looks, suite
+from lifebound.verification import checker, daily_looks, suite
 
 
 @pytest.fixture
 def paper_only(monkeypatch):
-    """Leave out the slower checks, which no option changes."""
-    monkeypatch.setattr(suite, "all_checks", suite.paper_checks)
+    """Leave out the slower checks, which no size changes: the book's own, and the searches."""
+
+    def unsearched(*options):
+        return [
+            (title, lambda run=run: [check for check in run() if check.kind != "search"])
+            for title, run in suite.paper_checks(*options)
+        ]
+
+    monkeypatch.setattr(checker, "search", lambda *_, **__: SimpleNamespace(counterexample=None))
+    monkeypatch.setattr(suite, "all_checks", unsearched)
 
 
 def report(capsys, *options):
@@ -34,7 +42,9 @@ def test_everything_passes(capsys):
     assert printed <= {name.rpartition(".")[0] for name in names}
 
 
-def test_a_wrong_constant_gives_status_1_and_is_named(capsys, monkeypatch, paper_only):
+def test_a_wrong_constant_gives_status_1_and_is_named(capsys, monkeypatch):
+    # Theorem 1, and after it one that passes.
+    monkeypatch.setattr(suite, "all_checks", lambda *options: suite.paper_checks(*options)[:2])
     real = bounds.single_task
     wrong = wraps(real)(lambda **given: SimpleNamespace(value=real(**given).value - 0.01))
     monkeypatch.setattr(bounds, "single_task", wrong)
@@ -81,7 +91,7 @@ def test_sizes_and_a_graph_file_reach_the_checks(capsys, tmp_path, paper_only):
         (["--graph", "no-such-file"], "no-such-file"),
     ],
 )
-def test_bad_input_gives_status_2(capsys, options, message):
+def test_bad_input_gives_status_2(capsys, paper_only, options, message):
     assert main(["verify", *options]) == 2
     captured = capsys.readouterr()
     assert captured.out == ""
