@@ -14,6 +14,9 @@ def _coq(check, tmp_path_factory):
         check.require_coq(tmp_path_factory.mktemp("coq"))
     except check.Unproved:
         pytest.skip("Coq, Coquelicot and Interval are not installed")
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(check, "require_coq", lambda folder: None)  # Asking once is enough.
+        yield
 
 
 def prove(check, folder, proof):
