@@ -3,6 +3,7 @@
 import json
 import logging
 import os
+import random
 import threading
 
 import dask
@@ -46,11 +47,9 @@ def test_the_toy_prints_the_same_bytes_on_every_back_end(address, capsys):
 def test_the_audit_gives_the_same_claims_on_a_cluster(address, small_book, capsys):
     draw = "import random; from lifebound.audit import Claims; random.seed(seed)"
     small_book.write("one", draw, 'Claims().record("x", random.random(), one_draw=True)')
-    assert main(["audit", "--accept"]) == 0
-    capsys.readouterr()
-    assert main(["audit", "--json", "--scheduler", address]) == 0
+    assert main(["audit", "--accept", "--json", "--scheduler", address]) == 0
     (claim,) = json.loads(capsys.readouterr().out)["claims"]
-    assert claim["value"] == claim["expected"]
+    assert claim["value"] == random.Random(0).random()
 
 
 def test_a_worker_killed_in_the_middle_of_a_run_changes_no_result(address, tmp_path):

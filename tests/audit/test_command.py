@@ -44,7 +44,6 @@ ONE_CLAIM = '{"format": 1, "claims": {"a": {"chapter": "one", %s}}}'
 def original(tmp_path_factory, make_small_book):
     book = make_small_book(tmp_path_factory.mktemp("accepted"))
     book.write("one", CELL)
-    shutil.copytree(INSTALLED_LIBRARY, book.root / "src" / "lifebound")
     (book.root / "README.md").write_text('[0.61](claims.json "bound") ![A](a.svg "picture")')
     with chdir(book.root):
         assert main(["audit", "--accept"]) == 0
@@ -99,6 +98,8 @@ def test_a_clean_rerun_gives_the_same_values_and_leaves_an_archive(book, audit):
 
 
 def test_a_changed_constant_in_the_library_goes_red(book, audit):
+    shutil.copytree(INSTALLED_LIBRARY, "src/lifebound")
+    assert audit("--reuse")[2]["chapters"][0]["reused"]
     path = Path("src/lifebound/bounds/single.py")
     source = path.read_text(encoding="utf-8")
     path.write_text(source.replace("(8 * math.sqrt(m))", "(9 * math.sqrt(m))"), encoding="utf-8")

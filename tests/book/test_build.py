@@ -8,6 +8,7 @@ from pathlib import Path
 import pytest
 from bs4 import BeautifulSoup
 
+from lifebound.audit import kernel
 from lifebound.book import hosting
 from lifebound.cli.main import main
 
@@ -70,14 +71,23 @@ def test_plain_jupyter_book_runs_the_notebook_and_the_buttons_follow_the_environ
     assert Path("_build/html/chapters/one.html").stat().st_mtime_ns == written
 
 
-def test_a_raising_cell_fails_the_build_both_times(book, capsys):
+def test_a_raising_cell_fails_the_build_both_times(book, capsys, monkeypatch):
     book.write("one", "1 / 0")
+    execute, results = kernel.execute, {}
+
+    def once(job):
+        if job.notebook not in results:
+            results[job.notebook] = execute(job)
+        return results[job.notebook]
+
+    monkeypatch.setattr(kernel, "execute", once)
     for _ in range(2):
         assert main(["book"]) == 1
         assert "chapter one, code cell 2 raised ZeroDivisionError" in capsys.readouterr().err
 
 
-def test_a_warning_fails_the_build_both_times(book, capfd):
+def test_a_warning_fails_the_build_both_times(book, capfd, monkeypatch):
+    monkeypatch.setattr(kernel, "execute", lambda job: (job.notebook, ""))  # No cell has output.
     book.write("one", prose=PROSE)
     for _ in range(2):
         assert main(["book"]) == 1
