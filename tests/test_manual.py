@@ -9,6 +9,7 @@ import re
 import shlex
 import subprocess
 import sys
+from contextlib import redirect_stdout
 from pathlib import Path
 
 import pytest
@@ -46,6 +47,9 @@ def runnable(page):
 def status_of(command):
     if command.startswith("lifebound ") and not set("|><&") & set(command):
         return main(shlex.split(command, comments=True)[1:])  # Saves starting Python again.
+    if saving := re.fullmatch(r"(lifebound [^|><&]+) > ([\w.]+)", command):
+        with Path(saving[2]).open("w", encoding="utf-8") as file, redirect_stdout(file):
+            return status_of(saving[1])
     path = os.pathsep.join([str(Path(sys.executable).parent), os.environ["PATH"]])
     return subprocess.run(["sh", "-ec", command], env=os.environ | {"PATH": path}).returncode
 
@@ -64,3 +68,8 @@ def test_the_examples_run_in_order(page, tmp_path, monkeypatch):
             Path(saved[1]).write_text(text, encoding="utf-8")
         else:
             exec(text, names)
+
+
+@pytest.mark.skipif(os.name != "posix", reason="the examples are for a POSIX shell")
+def test_the_shell_finds_the_command():
+    assert status_of("lifebound --version | grep '^lifebound [0-9]'") == 0

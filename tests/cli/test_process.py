@@ -20,6 +20,20 @@ from lifebound.cli import main, toy
 toy.run = lambda arguments: print("χ" * arguments.runs, file=getattr(sys, sys.argv[1])) or 0
 sys.exit(main.main(["toy", "--runs", sys.argv[2]]))
 """
+# `lifebound toy` with batches that only wait, so that no process imports the learners.
+WAITING = """
+import sys, time, types
+from lifebound._support.parallel import stream_each
+from lifebound.cli.main import main
+
+def run_toy(setting, runs, rng, progress):
+    for done, _ in enumerate(stream_each(time.sleep, [0.05] * (runs // 100)), start=1):
+        progress(100 * done, runs)
+
+study = types.SimpleNamespace(ToySetting=object, check_runs=int, run_toy=run_toy)
+sys.modules["lifebound.experiments.toy.study"] = study
+sys.exit(main())
+"""
 
 
 def printing(stream="stdout", size=3, **options):
@@ -77,10 +91,18 @@ def test_running_out_of_memory_is_named(monkeypatch, capsys):
 
 
 @posix
-@pytest.mark.parametrize(("name", "status"), [("SIGINT", 130), ("SIGTERM", 143), ("SIGKILL", -9)])
-def test_a_signal_leaves_no_worker(name, status):
+@pytest.mark.parametrize(
+    ("name", "status", "program"),
+    [
+        ("SIGINT", 130, ["-m", "lifebound"]),
+        ("SIGTERM", 143, ["-c", WAITING]),
+        ("SIGKILL", -9, ["-c", WAITING]),
+    ],
+    ids=["SIGINT", "SIGTERM", "SIGKILL"],
+)
+def test_a_signal_leaves_no_worker(name, status, program):
     with psutil.Popen(
-        [sys.executable, "-m", "lifebound", "toy", "--jobs", "2", "--runs", "1000000"],
+        [sys.executable, *program, "toy", "--jobs", "2", "--runs", "1000000"],
         stderr=subprocess.PIPE,
         start_new_session=True,
         preexec_fn=lambda: signal.signal(signal.SIGINT, signal.default_int_handler),
