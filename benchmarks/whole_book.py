@@ -21,6 +21,7 @@ from lifebound.audit.run import Run
 
 ROOT = Path(__file__).resolve().parents[1]
 PYTEST = ["pytest", "-n", "auto", "--maxprocesses", "4", "--dist", "loadfile", "-q"]
+PYTEST += ["--no-loadscope-reorder"]
 PARTS = {
     "the paper": ["preliminaries", "dependent_tasks", "changing_environments", "toy_example"],
     "exploration": [

@@ -1,5 +1,6 @@
 """The script that ``kernel.execute`` starts, in the job's folder, which is its argument."""
 
+import gc
 import json
 import os
 import shutil
@@ -8,7 +9,6 @@ import threading
 from contextlib import suppress
 from pathlib import Path
 
-import papermill
 import psutil
 from traitlets.config import Config
 
@@ -42,6 +42,8 @@ def execute_retrying_start() -> None:
 
 
 def _execute() -> None:
+    import papermill  # Only now, after the lines at the bottom that shorten its import.
+
     papermill.execute_notebook(
         "source.ipynb",
         "executed.ipynb",
@@ -55,5 +57,8 @@ def _execute() -> None:
 
 
 if __name__ == "__main__":
+    # jsonschema imports this if it can, and it takes two seconds to build parsers that go unused.
+    sys.modules["rfc3987_syntax"] = None  # type: ignore[assignment]
+    gc.set_threshold(50_000)  # Each full collection walks every module imported so far.
     threading.Thread(target=_die_with_caller, args=(sys.argv[1],), daemon=True).start()
     execute_retrying_start()

@@ -4,6 +4,7 @@ import hashlib
 import json
 import sys
 from collections.abc import Mapping
+from functools import cache
 from importlib.metadata import distributions
 from pathlib import Path
 from typing import Any
@@ -17,6 +18,7 @@ from lifebound.audit.run import Run
 _LONGEST_PATH = 255
 
 
+@cache
 def installed_packages() -> dict[str, str]:
     """Return the version of every installed distribution."""
     found = (distribution.metadata for distribution in distributions())

@@ -11,7 +11,6 @@ from dataclasses import dataclass
 
 import numpy as np
 from scipy.optimize import brentq
-from scipy.special import logsumexp
 
 from lifebound._support.arrays import Floats
 
@@ -77,7 +76,7 @@ def _log_capital(mu: float, losses: Floats, units: Units, base_rate: float, pace
         # What a unit is too large to stake is counted as lost, as if its loss were 1.
         gains = np.log1p(stakes * returns) - (wanted - stakes)
         capitals.append(math.log(share) + units.power @ gains)
-    return float(logsumexp(capitals))
+    return float(np.logaddexp.reduce(capitals))
 
 
 def _pacing_size(units: Units, confidence: float) -> float:
