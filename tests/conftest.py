@@ -4,6 +4,7 @@ import gc
 import json
 import os
 import runpy
+import signal
 import sys
 from pathlib import Path
 
@@ -13,6 +14,8 @@ ROOT = Path(__file__).parent.parent
 # Tests run side by side, a process to a core, so more threads would only compete.
 os.environ.setdefault("OMP_NUM_THREADS", "1")
 os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+# A background job ignores Ctrl-C, and so would its children. The tests of it would never end.
+signal.signal(signal.SIGINT, signal.default_int_handler)
 # Containers often forbid bytecode. Each process that a test starts would compile the library anew.
 os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
 sys.dont_write_bytecode = False

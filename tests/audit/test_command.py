@@ -258,9 +258,7 @@ def test_an_interrupted_audit_leaves_no_kernel_and_no_result(book, name):
         "--output",
         "kept",
     ]
-    with subprocess.Popen(
-        command, preexec_fn=lambda: signal.signal(signal.SIGINT, signal.default_int_handler)
-    ) as process:
+    with subprocess.Popen(command) as process:
         wait_for(lambda: mark.exists() and mark.read_text())
         kernel = psutil.Process(int(mark.read_text()))
         workplace = Path(kernel.cwd())

@@ -105,7 +105,6 @@ def test_a_signal_leaves_no_worker(name, status, program):
         [sys.executable, *program, "toy", "--jobs", "2", "--runs", "1000000"],
         stderr=subprocess.PIPE,
         start_new_session=True,
-        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.default_int_handler),
     ) as process:
         said = b""
         while b"00/1000000" not in said:  # The progress bar counts a finished batch.
