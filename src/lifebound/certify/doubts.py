@@ -122,7 +122,7 @@ def require_no_copies(series: Sequence[Floats], graph: TaskGraph, columns: pd.Da
     )
     if kinds.max() + 1 < _FEWEST_COPIED:
         return
-    apart = np.bincount(np.unique(graph.components() * len(kinds) + kinds) % len(kinds))
+    apart = np.bincount(pd.unique(graph.components() * len(kinds) + kinds) % len(kinds))
     if (times := np.gcd.reduce(apart)) > 1:
         raise ValueError(
             f"each row occurs {times} times, or a multiple of that, as when a log is written "

@@ -73,8 +73,9 @@ def sharing(tasks: int, columns: tuple[Members, ...]) -> TaskGraph:
     joint = pd.factorize(np.concatenate(keys))[0]
     parts = np.split(joint, np.cumsum(list(map(len, keys)))[:-1])
     seats = [own[one.codes] * tasks + one.owners for own, one in zip(parts, columns, strict=True)]
-    # Sorts by name, and seats a task once even if it has a name twice.
-    codes, members = np.divmod(np.unique(np.concatenate(seats)), max(tasks, 1))
+    # Sorts by name, and seats a task once even if it has a name twice. With so many distinct
+    # integers, np.unique would be far slower.
+    codes, members = np.divmod(np.sort(pd.unique(np.concatenate(seats))), max(tasks, 1))
     return TaskGraph(tasks, members, np.searchsorted(codes, codes, side="right"))
 
 

@@ -66,7 +66,7 @@ def _require_plausible(times: Times, window: Any) -> None:
         return
     graph = within_window(distinct, window)
     # Rows that were logged in one burst say nothing about the gaps between the bursts.
-    bursts = np.unique(graph.components()).size
+    bursts = int(graph.components().max()) + 1
     whole = distinct.max() - distinct.min()
     linked = graph.linked_to(np.ones(len(graph), bool)).mean()
     only_bursts = not times.dated and bursts >= _ENOUGH_BURSTS and 1000 * bursts * window < whole

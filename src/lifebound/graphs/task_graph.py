@@ -128,7 +128,7 @@ class TaskGraph:
     def subgraph(self, tasks: ArrayLike) -> "TaskGraph":
         """Return the graph induced by `tasks` (indices or a mask), numbered in the order given."""
         chosen = self._indices(tasks)
-        if np.unique(chosen).size < chosen.size:
+        if pd.Index(chosen).has_duplicates:
             raise ValueError("tasks must not repeat")
         seats, owners = self._seats_of(chosen)
         order = np.argsort(seats)

@@ -92,7 +92,7 @@ def _are_copies(inputs: Hashes, tasks: TaskCollection) -> bool:
     regular = _too_regular(times, tasks.sizes[tasks.task_of_row[places]])
     alone = (times == 1).sum() / len(whole)
     # Where features take few values, only a copy of the whole file stands out.
-    labels_vary = len(np.unique(whole)) > len(np.unique(inputs))
+    labels_vary = len(pd.unique(whole)) > len(pd.unique(inputs))
     if regular and alone < 0.01 and labels_vary and len(times) > 3 * len(tasks):
         return True
     (same, chance), (same_inputs, chance_inputs) = (_equal_pairs(h, tasks) for h in (whole, inputs))
