@@ -48,6 +48,11 @@ def prior(values: ArrayLike | None, size: int) -> Floats:
     return np.full(size, 1 / size) if values is None else probabilities("prior", values, size)
 
 
+def shares_of_delta(values: ArrayLike | None, size: int, delta: float) -> Floats:
+    """Divide the probability of failure among the hypotheses, by their :func:`prior`."""
+    return prior(values, size) * valid.share("delta", delta)
+
+
 def choices(name: str, values: ArrayLike, count: int) -> Ints:
     """Accept labels, actions or indices, each one of ``0, ..., count - 1``."""
     array = numbers(name, values)

@@ -13,7 +13,6 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import ArrayLike
 
-from lifebound._support import validation as valid
 from lifebound._support.arrays import Bools, Floats, Ints
 from lifebound._support.compiled import compiled
 from lifebound.exploration import finite_class as finite
@@ -52,7 +51,7 @@ def simulate_version_space(
     """Run ``VersionSpaceLearner`` on a stream."""
     table = finite.vote_table(predictions)
     xs, ys = _stream(points, labels, table.shape[1], 2)
-    shares = finite.prior(prior, len(table)) * valid.share("delta", delta)
+    shares = finite.shares_of_delta(prior, len(table), delta)
     # Compiled code cannot call the user's bound, so it reads a table of it: a row for each share.
     # How many columns it needs shows only during the run, which starts again if they run out.
     distinct = np.unique(shares[shares > 0])
@@ -77,7 +76,7 @@ def simulate_dhm(
     """Run ``DHM`` on a stream."""
     table = finite.vote_table(predictions)
     xs, ys = _stream(points, labels, table.shape[1], 2)
-    shares = finite.prior(prior, len(table)) * valid.share("delta", delta)
+    shares = finite.shares_of_delta(prior, len(table), delta)
     run = ActiveRun._blank(xs.size, shares)
     _dhm(table, table.T.copy(), xs, ys, shares, *_state(table, run))
     return run
@@ -102,7 +101,7 @@ def simulate_iwal(
         raise ValueError(
             f"losses must be hypotheses by points by 2 or more labels, got shape {table.shape}"
         )
-    shares = finite.prior(prior, len(table)) * valid.share("delta", delta)
+    shares = finite.shares_of_delta(prior, len(table), delta)
     xs, ys = _stream(points, labels, table.shape[1], table.shape[2])
     run = ActiveRun._blank(xs.size, shares)
     coins = rng.random(xs.size)

@@ -94,7 +94,7 @@ class _ActiveLearner(LabelRequests):
 
     def __init__(self, size: int, *, prior: ArrayLike | None = None, delta: float = 0.05) -> None:
         super().__init__()
-        self._shares = finite.prior(prior, size) * valid.share("delta", delta)
+        self._shares = finite.shares_of_delta(prior, size, delta)
         self._alive = self._shares > 0
         self._totals = np.zeros(self._alive.size)
 
