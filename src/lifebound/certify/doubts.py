@@ -16,7 +16,7 @@ from scipy.stats import chi2
 
 from lifebound._support.arrays import Floats, Ints
 from lifebound.graphs import TaskGraph, reproducible_cover
-from lifebound.tables.cells import name_key
+from lifebound.tables.cells import hashable, name_key
 from lifebound.tables.columns import listed, require_columns
 
 # The share of sound tables that may be stopped, and the least rise in variance worth stopping for.
@@ -109,20 +109,19 @@ def _explained_share(losses: Floats, codes: Ints) -> float:
     return float(1 - within @ within / (len(losses) - codes.max() - 1) / overall.var(ddof=1))
 
 
-def require_no_copies(series: Sequence[Floats], graph: TaskGraph, columns: pd.DataFrame) -> None:
+def require_no_copies(series: Sequence[Floats], groups: Ints, columns: pd.DataFrame) -> None:
     """Raise a ValueError if every task's row comes several times over, with no link between them.
 
-    By chance, each of many different rows would not occur an even number of times.
+    By chance, each of many different rows would not occur an even number of times. `groups`
+    numbers the groups of linked tasks.
     """
-    cells = (
-        column.astype(str) if column.dtype == object else column for _, column in columns.items()
-    )
+    cells = (hashable(column) for _, column in columns.items())
     kinds = _joint(
-        [pd.factorize(each, use_na_sentinel=False)[0] for each in (*series, *cells)], len(graph)
+        [pd.factorize(each, use_na_sentinel=False)[0] for each in (*series, *cells)], len(groups)
     )
     if kinds.max() + 1 < _FEWEST_COPIED:
         return
-    apart = np.bincount(pd.unique(graph.components() * len(kinds) + kinds) % len(kinds))
+    apart = np.bincount(pd.unique(groups * len(kinds) + kinds) % len(kinds))
     if (times := np.gcd.reduce(apart)) > 1:
         raise ValueError(
             f"each row occurs {times} times, or a multiple of that, as when a log is written "
@@ -144,7 +143,7 @@ def _question(values: dict[Hashable, int]) -> str:
 
 def _codes(column: pd.Series) -> Ints:
     """Number the values as links would compare them. Each gap is a value of its own."""
-    codes, distinct = pd.factorize(column.astype(str) if column.dtype == object else column)
+    codes, distinct = pd.factorize(hashable(column))
     if len(distinct) < len(column) and column.dtype.kind not in "biuf":
         keys = np.fromiter((name_key(value) for value in distinct), object, len(distinct))
         keys[keys == ""] = None

@@ -53,7 +53,7 @@ class Scoring:
         graph = population.graph
         require_no_hidden_groups(certified, graph, columns, owners=owners, fixed=fixed)
         if not fixed and len(columns) == len(graph):
-            require_no_copies(measured, graph, columns)
+            require_no_copies(measured, population.group, columns)
         return cls(population, ends, fixed=tuple(map(str, fixed)))
 
     def questions(self) -> dict[str, "Scoring"]:

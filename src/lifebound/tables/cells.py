@@ -64,6 +64,11 @@ def _column(column: "nw.Series[Any]") -> pd.Series:
     return pd.Series(values, name=column.name or None)
 
 
+def hashable(column: pd.Series) -> pd.Series:
+    """Turn a column of objects into text, since its cells may be lists."""
+    return column.astype(str) if column.dtype == object else column
+
+
 def each_distinct(cells: pd.Series, read: Callable[[str], Any], dtype: type = object) -> pd.Series:
     """Apply a function once to each distinct cell. Equal results then share their memory."""
     codes, distinct = pd.factorize(cells.to_numpy())

@@ -13,7 +13,7 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from lifebound._support.arrays import Ints
-from lifebound.tables.cells import option
+from lifebound.tables.cells import hashable, option
 from lifebound.tables.columns import listed
 from lifebound.tasks.collection import TaskCollection
 from lifebound.tasks.suspicions import FEWEST_ROWS, DataWarning, examined, is_table, suspicions
@@ -157,9 +157,7 @@ def _row_hashes(tasks: TaskCollection, ignored: Sequence[Hashable] = ()) -> Hash
 
 
 def _hashes(column: Any) -> Hashes:
-    values = pd.Series(column)
-    values = values.astype(str) if values.dtype == object else values  # Cells may be lists.
-    return np.asarray(pd.util.hash_pandas_object(values, index=False))
+    return np.asarray(pd.util.hash_pandas_object(hashable(pd.Series(column)), index=False))
 
 
 def _joint(columns: list[Hashes]) -> Hashes:

@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 
 from lifebound._support.arrays import Floats
+from lifebound.tables.cells import hashable
 from lifebound.tables.columns import MAX_CLASSES, listed
 from lifebound.tasks.collection import TaskCollection
 
@@ -76,7 +77,7 @@ def task_properties(tasks: TaskCollection, fixed: Sequence[Hashable]) -> pd.Data
         if (column := tasks.column(name)) is None:
             known = listed([*others, *(tasks.feature_names or ())], 50)
             raise ValueError(f"there is no column {name!r} to hold fixed, among {known or 'none'}")
-        codes = pd.factorize(column.astype(str) if column.dtype == object else column)[0]
+        codes = pd.factorize(hashable(column))[0]
         steady = (tasks.task_means(codes == codes[first]) == 1).mean() >= _STEADY_TASKS
         if name in fixed or (steady and not _recodes(column, pd.Series(tasks.y))):
             found[name] = column.iloc[tasks.starts].reset_index(drop=True)
